@@ -1,0 +1,80 @@
+//! Opens a user's path as a raster or a layer.
+
+use super::handle::{Dataset, RASTER, VECTOR, texts};
+use super::trap::{Trap, unreadable};
+use super::{read_layer, read_raster};
+use crate::grid::{Encoded, Layer, Reuse};
+use crate::job::{Error, Job, Result};
+use std::path::PathBuf;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Wanted {
+    Raster,
+    Layer,
+    Either,
+}
+
+#[derive(Clone)]
+pub enum Content {
+    Raster(Encoded),
+    Layer(Layer),
+}
+
+pub struct Opened {
+    pub content: Content,
+    /// Every file that it is read from, so that no output replaces one.
+    pub files: Vec<PathBuf>,
+    /// The name of the layer, if it is one.
+    pub layer: Option<String>,
+}
+
+/// Splits `file.gpkg|layername=roads`, which is how QGIS names a layer.
+pub(super) fn split_layer(path: &str) -> (&str, Option<&str>) {
+    path.split_once("|layername=").map_or((path, None), |(file, layer)| (file, Some(layer)))
+}
+
+/// Reads only the header; cells and rows are read when they are needed.
+pub fn open(job: &Job, path: &str, wanted: Wanted, reuse: Reuse) -> Result<Opened> {
+    let gdal = Trap::new()?;
+    let (file, layer) = split_layer(path);
+    // Both kinds are tried, so that the wrong kind gets a better error than "not recognised".
+    let dataset = Dataset::open(file, RASTER | VECTOR, &[], |cause| {
+        unreadable(file)(cause.strip_prefix(&format!("{file}: ")).unwrap_or(&cause).into())
+    })?;
+    // SAFETY: getters of a live dataset.
+    let (bands, files, subdatasets) = unsafe {
+        let subdatasets = texts(gdal.GDALGetMetadata(dataset.raw(), c"SUBDATASETS".as_ptr()));
+        (gdal.GDALGetRasterCount(dataset.raw()), files(&gdal, dataset.raw()), subdatasets)
+    };
+    if bands > 0 && wanted != Wanted::Layer && layer.is_none() {
+        let content = Content::Raster(read_raster::from_file(job, dataset, file, reuse)?);
+        return Ok(Opened { content, files, layer: None });
+    }
+    let has_layers = !dataset.layers(&gdal).is_empty();
+    if has_layers && wanted != Wanted::Raster {
+        let (name, layer) = read_layer::from_file(&dataset, file, layer)?;
+        return Ok(Opened { content: Content::Layer(layer), files, layer: Some(name) });
+    }
+    let names: Vec<_> =
+        subdatasets.iter().filter_map(|item| Some(item.split_once("_NAME=")?.1)).collect();
+    Err(Error::Input(match wanted {
+        Wanted::Layer => format!("{file} holds no vector layer"),
+        _ if !names.is_empty() => {
+            format!("{file} holds several rasters; name one of: {}", names.join(", "))
+        }
+        _ if has_layers => format!("{file} is a vector file, and a raster is needed"),
+        _ => format!("{file} holds no raster"),
+    }))
+}
+
+/// # Safety
+/// `dataset` is live.
+pub(super) unsafe fn files(gdal: &Trap, dataset: super::api::Handle) -> Vec<PathBuf> {
+    // SAFETY: the caller's promise; the list is ours to free.
+    unsafe {
+        let list = gdal.GDALGetFileList(dataset);
+        let files = texts(list).into_iter().map(PathBuf::from).collect();
+        gdal.CSLDestroy(list);
+        files
+    }
+}

@@ -1,0 +1,168 @@
+//! The memory budget: who holds how much, and who gives way.
+
+use super::{Error, Result};
+use std::collections::VecDeque;
+use std::fmt;
+use std::str::FromStr;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, Weak};
+
+/// Memory that can move to disk.
+pub trait Spill: Send + Sync {
+    /// Moves to disk, and calls [`Budget::release`].
+    fn spill(&self) -> Result<()>;
+}
+
+pub struct Budget {
+    limit: usize,
+    reserved: AtomicUsize,
+    spillable: AtomicUsize,
+    oldest_first: Mutex<VecDeque<Weak<dyn Spill>>>,
+}
+
+impl Budget {
+    pub fn new(limit: usize) -> Arc<Self> {
+        Arc::new(Self {
+            limit,
+            reserved: 0.into(),
+            spillable: 0.into(),
+            oldest_first: Mutex::default(),
+        })
+    }
+
+    pub fn limit(&self) -> usize {
+        self.limit
+    }
+
+    pub fn reserved(&self) -> usize {
+        self.reserved.load(Relaxed)
+    }
+
+    /// Counts `bytes` that `holder` will give up when asked.
+    pub fn admit(&self, holder: Weak<dyn Spill>, bytes: usize) -> Result<()> {
+        self.spillable.fetch_add(bytes, Relaxed);
+        {
+            let mut queue = self.oldest_first.lock().unwrap();
+            if queue.len() == queue.capacity() {
+                queue.retain(|held| held.strong_count() > 0);
+                let live = queue.len();
+                queue.reserve(live);
+            }
+            queue.push_back(holder);
+        }
+        self.make_room()
+    }
+
+    pub fn release(&self, bytes: usize) {
+        self.spillable.fetch_sub(bytes, Relaxed);
+    }
+
+    /// Sets memory aside for `what`, which cannot be split. If it does not fit, the error names
+    /// the need and gives `advice`, such as "use a larger --scale".
+    pub fn reserve(
+        self: &Arc<Self>,
+        bytes: usize,
+        what: &str,
+        advice: &str,
+    ) -> Result<Reservation> {
+        let total = self.reserved.fetch_add(bytes, Relaxed) + bytes;
+        let reservation = Reservation { budget: self.clone(), bytes };
+        if total > self.limit {
+            return Err(self.refusal(total, what, advice));
+        }
+        self.make_room()?;
+        Ok(reservation)
+    }
+
+    /// The error for a need of `bytes`.
+    pub fn refusal(&self, bytes: usize, what: &str, advice: &str) -> Error {
+        let (need, limit) = (Bytes(bytes), Bytes(self.limit));
+        Error::Memory(format!(
+            "{what} needs about {need} of memory, and the budget is {limit}; raise --memory, or {advice}"
+        ))
+    }
+
+    fn make_room(&self) -> Result<()> {
+        // The rest is left for what nobody counts: each thread's tiles, GDAL, and the allocator's slack.
+        let room = self.limit / 8 * 5;
+        while self.spillable.load(Relaxed) + self.reserved() > room {
+            let Some(holder) = self.oldest_first.lock().unwrap().pop_front() else { break };
+            if let Some(holder) = holder.upgrade() {
+                holder.spill()?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Memory set aside until this is dropped.
+pub struct Reservation {
+    budget: Arc<Budget>,
+    bytes: usize,
+}
+
+impl Reservation {
+    /// Raises the reservation to `bytes`, if it is smaller.
+    pub fn grow_to(&mut self, bytes: usize, what: &str, advice: &str) -> Result<()> {
+        let mut more = self.budget.reserve(bytes.saturating_sub(self.bytes), what, advice)?;
+        self.bytes += std::mem::take(&mut more.bytes);
+        Ok(())
+    }
+}
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        self.budget.reserved.fetch_sub(self.bytes, Relaxed);
+    }
+}
+
+/// An amount of memory, written as users type it: `512M`, `1.5G`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Bytes(pub usize);
+
+const UNITS: [&str; 4] = ["K", "M", "G", "T"];
+
+impl FromStr for Bytes {
+    type Err = ();
+
+    fn from_str(text: &str) -> std::result::Result<Self, ()> {
+        let text = text.trim().to_uppercase();
+        let text = text.trim_end_matches('B').trim_end_matches('I');
+        let power = UNITS.iter().position(|unit| text.ends_with(unit)).ok_or(())?;
+        let number: f64 = text[..text.len() - 1].trim().parse().map_err(drop)?;
+        let bytes = number * 1024f64.powi(power as i32 + 1);
+        if bytes >= 1.0 && bytes.is_finite() { Ok(Self(bytes as usize)) } else { Err(()) }
+    }
+}
+
+impl fmt::Display for Bytes {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let power = (self.0.max(1).ilog(1024) as usize).clamp(1, UNITS.len());
+        let number = self.0 as f64 / 1024f64.powi(power as i32);
+        // Rounded up, so that a stated need is enough when typed back.
+        write!(out, "{}{}", (number * 10.0).ceil() / 10.0, UNITS[power - 1])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_are_read_as_people_type_them() {
+        for text in ["2G", "2g", "2 GB", "2GiB", "2048M"] {
+            assert_eq!(text.parse(), Ok(Bytes(2 << 30)), "{text}");
+        }
+        for text in ["2", "", "G", "-1G", "1,5G", "nanG"] {
+            assert!(text.parse::<Bytes>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_refusal_names_the_need_and_frees_its_claim() {
+        let budget = Budget::new(1 << 20);
+        let error = budget.reserve(3 << 20, "the graph", "use less").err().unwrap();
+        assert!(error.to_string().starts_with("the graph needs about 3M"), "{error}");
+        assert_eq!(budget.reserved(), 0);
+    }
+}

@@ -1,0 +1,18 @@
+//! Image objects: making them, measuring them, and drawing their outlines.
+
+mod adjacency;
+mod census;
+mod graph;
+mod outline;
+mod segment;
+mod similar;
+mod spectral;
+mod stretch;
+
+pub use adjacency::borders;
+pub use census::{Census, Object};
+pub use outline::polygons;
+pub use segment::{Segmentation, Segmenter, segment};
+pub use similar::merge_similar;
+pub use spectral::SpectralIndex;
+pub use stretch::Stretch;

@@ -1,0 +1,267 @@
+//! What a running tool has at hand: its job, its inputs opened, and its outputs delivered.
+
+use super::declare::{
+    Arg, Args, FileOut, GeoIn, Kind, LayerIn, LayerOut, Options, Param, RasterIn, RasterOut,
+    Target, options,
+};
+use super::registry::check_names;
+use crate::gdal::{self, Content, OutputKind, Outputs, Wanted};
+use crate::grid::{Cell, Encoded, Layer, Raster, Reuse, SampleType};
+use crate::job::{Bytes, Error, Job, Limits, Monitor, Result, Runner};
+use serde_json::{Map, Value, json};
+use std::collections::BTreeMap;
+use std::path::Path;
+
+options! {
+    /// The options of every tool.
+    pub struct Common {
+        /// Replace existing outputs. An input is never replaced.
+        overwrite: bool,
+        /// Creation options. GDAL's KEY=VALUE settings for the outputs' formats, such as COMPRESS=ZSTD.
+        co: Vec<String> [advanced()],
+        /// Threads. By default, one per core. The result does not depend on them.
+        threads: Option<u32> [at_least(1), at_most(1024), advanced()],
+        /// Memory budget. Such as 2G; by default 75% of what is available. Data beyond it goes to a scratch file.
+        memory: Option<Bytes> [advanced()],
+        /// Random seed. The same seed gives the same result. Tools that draw nothing at random ignore it.
+        seed: u32 = "1" [advanced()],
+    }
+}
+
+/// What a tool gives back.
+pub struct Outcome {
+    /// The tool's figures, and under "outputs" the paths that it wrote.
+    pub summary: Value,
+    /// Each output that was asked for, as a path or as data, ready to be another tool's input.
+    /// A layer output has one entry per level.
+    pub outputs: BTreeMap<&'static str, Vec<Arg>>,
+}
+
+pub struct Run<'a> {
+    pub job: &'a Job,
+    pub seed: u64,
+    files: Outputs,
+    delivered: BTreeMap<&'static str, Vec<Arg>>,
+}
+
+impl Run<'_> {
+    /// Claims the output files, runs `work`, and commits them.
+    pub(super) fn execute(
+        runner: &mut Runner,
+        limits: Limits,
+        monitor: &mut dyn Monitor,
+        tool: &str,
+        params: &[Param],
+        args: &Args,
+        work: impl FnOnce(&mut Run) -> Result<Value> + Send,
+    ) -> Result<Outcome> {
+        let common = Common::take(&Param::new("", ""), args)?;
+        let threads = common.threads.map(|count| count as usize).or(limits.threads);
+        let memory = common.memory.map(|bytes| bytes.0).or(limits.memory);
+        runner.run(Limits { threads, memory }, monitor, |job| {
+            let mut files = Outputs::new(common.overwrite, common.co);
+            files.tag("TOOL", tool.into());
+            files.tag("OPTIONS", recipe(params, args).to_string());
+            for param in params.iter().filter(|param| param.kind.is_output()) {
+                if let [Arg::Text(path)] = args.get(param.name) {
+                    let kind = match param.kind {
+                        Kind::RasterOutput => OutputKind::Raster,
+                        Kind::FileOutput => OutputKind::File,
+                        _ => OutputKind::Layer,
+                    };
+                    files.claim(param.name, path, kind, param.layer.unwrap_or(param.name))?;
+                }
+            }
+            // So that naming an input as the output is told as that, not as "exists".
+            for arg in params
+                .iter()
+                .filter(|param| param.kind.is_input())
+                .flat_map(|param| args.get(param.name))
+            {
+                if let Arg::Text(path) = arg
+                    && !path.to_lowercase().ends_with(".gpkg")
+                {
+                    files.protect(vec![path.into()], None)?;
+                }
+            }
+            files.check()?;
+            let mut run = Run { job, seed: common.seed.into(), files, delivered: BTreeMap::new() };
+            let mut summary = work(&mut run)?;
+            run.files.commit(job)?;
+            let path =
+                |arg: &Arg| if let Arg::Text(path) = arg { Some(path.clone()) } else { None };
+            let paths = run
+                .delivered
+                .iter()
+                .map(|(name, args)| (name, args.iter().filter_map(path).collect::<Vec<_>>()));
+            summary["outputs"] =
+                json!(paths.filter(|(_, paths)| !paths.is_empty()).collect::<BTreeMap<_, _>>());
+            Ok(Outcome { summary, outputs: run.delivered })
+        })
+    }
+
+    /// Stores a fact in the metadata of the outputs, as `ARPENT_{key}`.
+    pub fn tag(&mut self, key: &str, value: Value) {
+        self.files.tag(key, value.to_string());
+    }
+
+    pub fn raster(&mut self, input: &RasterIn, reuse: Reuse) -> Result<Encoded> {
+        match self.open(input.option, &input.source, Wanted::Raster, reuse)? {
+            (Content::Raster(raster), _) => Ok(raster),
+            (Content::Layer(_), name) => {
+                Err(Error::Usage(format!("{name} is a layer, and a raster is needed")))
+            }
+        }
+    }
+
+    /// The layer, and what messages call it.
+    pub fn layer(&mut self, input: &LayerIn) -> Result<(Layer, String)> {
+        match self.open(input.option, &input.source, Wanted::Layer, Reuse::Often)? {
+            (Content::Layer(layer), name) => Ok((layer, name)),
+            (Content::Raster(_), name) => {
+                Err(Error::Usage(format!("{name} is a raster, and a layer is needed")))
+            }
+        }
+    }
+
+    /// The raster or layer, and what messages call it.
+    pub fn either(&mut self, input: &GeoIn) -> Result<(Content, String)> {
+        self.open(input.option, &input.source, Wanted::Either, Reuse::Often)
+    }
+
+    fn open(
+        &mut self,
+        option: &str,
+        source: &Arg,
+        wanted: Wanted,
+        reuse: Reuse,
+    ) -> Result<(Content, String)> {
+        let name = format!("the {} in memory", option.replace('_', " "));
+        match source {
+            Arg::Text(path) => {
+                let opened = gdal::open(self.job, path, wanted, reuse)?;
+                self.files.protect(opened.files, opened.layer)?;
+                Ok((opened.content, path.clone()))
+            }
+            Arg::Dataset(dataset) => {
+                let (raster, files) = dataset.open(self.job, reuse)?;
+                self.files.protect(files, None)?;
+                Ok((Content::Raster(raster.clone()), raster.name))
+            }
+            Arg::Data(Content::Raster(raster)) => {
+                Ok((Content::Raster(Encoded { name: name.clone(), ..raster.clone() }), name))
+            }
+            Arg::Data(layer) => Ok((layer.clone(), name)),
+            Arg::Bytes(_) => Err(Error::Usage(format!("{name} is no raster or layer"))),
+            Arg::Keep => unreachable!("refused when the options were read"),
+        }
+    }
+
+    /// Computes `raster` into its file or into the result, if it was asked for.
+    pub fn put_raster<T: Cell>(&mut self, output: &RasterOut, raster: &Raster<T>) -> Result<()> {
+        let delivered = match output.target {
+            Target::Nowhere => return Ok(()),
+            Target::File => Arg::Text(self.files.write_raster(self.job, output.option, raster)?),
+            Target::Result => Arg::Data(Content::Raster(raster.keep(self.job)?)),
+        };
+        self.delivered.insert(output.option, vec![delivered]);
+        Ok(())
+    }
+
+    /// The same for a file of our own, whose bytes `make` gives.
+    pub fn put_file(
+        &mut self,
+        output: &FileOut,
+        make: impl FnOnce() -> Result<Vec<u8>>,
+    ) -> Result<()> {
+        let delivered = match output.target {
+            Target::Nowhere => return Ok(()),
+            Target::File => Arg::Text(self.files.write_file(output.option, &make()?)?),
+            Target::Result => Arg::Bytes(make()?.into()),
+        };
+        self.delivered.insert(output.option, vec![delivered]);
+        Ok(())
+    }
+
+    /// The same for a layer. Each call adds a level.
+    pub fn put_layer(&mut self, output: &LayerOut, layer: &Layer) -> Result<()> {
+        let delivered = match output.target {
+            Target::Nowhere => return Ok(()),
+            Target::File => Arg::Text(self.files.write_layer(self.job, output.option, layer)?),
+            Target::Result => Arg::Data(Content::Layer(layer.stored(self.job)?)),
+        };
+        self.delivered.entry(output.option).or_default().push(delivered);
+        Ok(())
+    }
+}
+
+/// The options that decide the result. Outputs get passed around, so they record no folder,
+/// address or connection string.
+fn recipe(params: &[Param], args: &Args) -> Value {
+    let mut recipe = Map::new();
+    for param in params {
+        let text = |arg: &Arg| match arg {
+            Arg::Text(text) if !param.kind.is_input() => text.clone(),
+            Arg::Text(path) if Path::new(path).exists() => {
+                Path::new(path).file_name().unwrap_or_default().display().to_string()
+            }
+            _ => "(data)".into(),
+        };
+        let given: Vec<_> = args.get(param.name).iter().map(text).collect();
+        let value =
+            if given.is_empty() { param.default.map(String::from) } else { Some(given.join(",")) };
+        if let Some(value) = value
+            && !param.kind.is_output()
+            && !["overwrite", "co", "threads", "memory"].contains(&param.name)
+        {
+            recipe.insert(param.name.into(), value.into());
+        }
+    }
+    recipe.into()
+}
+
+/// Writes a raster or layer that a host holds to `path`. `args` may hold the options of every tool.
+pub fn save(
+    runner: &mut Runner,
+    limits: Limits,
+    monitor: &mut dyn Monitor,
+    data: &Arg,
+    path: &str,
+    args: &Args,
+) -> Result<()> {
+    let mut params = Vec::new();
+    Common::declare(Param::new("", ""), &mut params);
+    check_names("writing", &params, args)?;
+    let is_layer = matches!(data, Arg::Data(Content::Layer(_)));
+    let (option, target) = ("output", Target::File);
+    let kind = if is_layer { Kind::LayerOutput } else { Kind::RasterOutput };
+    params.push(Param { kind, ..Param::new(option, "") });
+    let mut args = args.clone();
+    args.push(option, Arg::Text(path.into()));
+    let work = |run: &mut Run| {
+        run.job.stage("Writing", 1.0);
+        let (source, output) = (data.clone(), RasterOut { option, target });
+        if is_layer {
+            let (layer, _) = run.layer(&LayerIn { option: "layer", source })?;
+            return run.put_layer(&LayerOut { option, target }, &layer).map(|()| json!({}));
+        }
+        let raster = run.raster(&RasterIn { option: "raster", source }, Reuse::Once)?;
+        match raster.sample {
+            SampleType::U8 if raster.is_plain::<u8>() => {
+                run.put_raster(&output, &raster.decode::<u8>())
+            }
+            SampleType::U32 if raster.is_plain::<u32>() => {
+                run.put_raster(&output, &raster.decode::<u32>())
+            }
+            SampleType::I32 if raster.is_plain::<i32>() => {
+                run.put_raster(&output, &raster.decode::<i32>())
+            }
+            SampleType::U32 | SampleType::I32 | SampleType::F64 => {
+                run.put_raster(&output, &raster.decode::<f64>())
+            }
+            _ => run.put_raster(&output, &raster.decode::<f32>()),
+        }?;
+        Ok(json!({}))
+    };
+    Run::execute(runner, limits, monitor, "write", &params, &args, work).map(drop)
+}
