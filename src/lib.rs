@@ -8,9 +8,17 @@ pub mod job;
 
 pub mod grid;
 
+pub mod assess;
+pub mod hydrology;
+pub mod learn;
 pub mod objects;
+pub mod terrain;
 
 #[allow(unsafe_code)]
 pub mod gdal;
+pub mod report;
 
 pub mod tools;
+
+#[allow(unsafe_code)]
+pub mod capi;

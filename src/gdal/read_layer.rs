@@ -9,7 +9,7 @@ use crate::job::{Error, Result};
 use std::ffi::c_int;
 use std::ptr::null_mut;
 
-const NO_GEOMETRY: u32 = 100;
+pub(super) const NO_GEOMETRY: u32 = 100;
 const ROWS_PER_BATCH: usize = 4096;
 
 /// The layer called `wanted`, or the only one, with its name.

@@ -5,6 +5,7 @@ use super::crs::Srs;
 use super::driver::with_defaults;
 use super::handle::{Dataset, List, Owned, UPDATE, VECTOR, c, c_path, geometry};
 use super::outputs::Writing;
+use super::read_layer::NO_GEOMETRY;
 use super::trap::{Trap, unwritable};
 use crate::grid::{Batch, Column, FieldType, Layer, Shape, wkb};
 use crate::job::{Job, Result};
@@ -86,7 +87,7 @@ impl Sink {
         let gdal = Trap::new()?;
         let crs = layer.crs.as_deref().map(Srs::parse).transpose()?;
         let defaults: &[&str] = match to.driver.name.as_str() {
-            "CSV" => &["GEOMETRY=AS_WKT"],
+            "CSV" if layer.shape != Shape::None => &["GEOMETRY=AS_WKT"],
             "ESRI Shapefile" => &["ENCODING=UTF-8"],
             _ => &[],
         };
@@ -97,6 +98,7 @@ impl Sink {
         let crs = if crs.is_none() && to.driver.name == "GPKG" { Some(plane()?) } else { crs };
         let shape = match layer.shape {
             Shape::Any => 0,
+            Shape::None => NO_GEOMETRY,
             Shape::Point => wkb::POINT,
             Shape::Line => wkb::LINE,
             Shape::Polygon => wkb::POLYGON,

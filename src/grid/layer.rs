@@ -12,6 +12,8 @@ pub enum Shape {
     MultiPolygon,
     /// Whatever a user's layer holds.
     Any,
+    /// No geometry: the layer is a table, and each row's geometry is empty.
+    None,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -5,9 +5,12 @@ mod registry;
 mod run;
 mod shared;
 
-mod merge_similar;
-mod polygonize;
-mod segment;
+mod assessment;
+mod hydrology;
+mod learning;
+mod objects;
+mod terrain;
+mod workflows;
 
 pub use declare::{Arg, Args};
 pub use registry::{Entry, describe, find};
@@ -17,8 +20,15 @@ use registry::Tool;
 use run::Run;
 
 /// Every tool, in the order in which menus and manuals list them.
-pub const TOOLS: &[Entry] = &[
-    Entry::of::<segment::Segment>(),
-    Entry::of::<merge_similar::MergeSimilar>(),
-    Entry::of::<polygonize::Polygonize>(),
-];
+pub fn all() -> impl Iterator<Item = &'static Entry> + Clone {
+    [
+        objects::TOOLS,
+        terrain::TOOLS,
+        hydrology::TOOLS,
+        learning::TOOLS,
+        assessment::TOOLS,
+        workflows::TOOLS,
+    ]
+    .into_iter()
+    .flatten()
+}

@@ -1,6 +1,5 @@
 //! What a tool is, and how front ends list and call one by name.
 
-use super::TOOLS;
 use super::declare::{Arg, Args, Options, Param, unwrap_lines};
 use super::run::{Common, Outcome, Run};
 use crate::job::{Error, Limits, Monitor, Result, Runner, nearest_name};
@@ -113,10 +112,10 @@ pub(super) fn check_names(tool: &str, params: &[Param], args: &Args) -> Result<(
 
 /// The tool called `name`, in which `-` and `_` are the same.
 pub fn find(name: &str) -> Result<&'static Entry> {
-    TOOLS.iter().find(|tool| tool.name == name.replace('_', "-")).ok_or_else(|| {
+    super::all().find(|tool| tool.name == name.replace('_', "-")).ok_or_else(|| {
         Error::Usage(format!(
             "there is no tool '{name}'{}",
-            nearest_name(name, TOOLS.iter().map(|tool| tool.name))
+            nearest_name(name, super::all().map(|tool| tool.name))
         ))
     })
 }
@@ -127,7 +126,7 @@ pub fn describe(name: Option<&str>) -> Result<Value> {
         Some(name) => Ok(find(name)?.describe()),
         None => Ok(json!({
             "version": env!("CARGO_PKG_VERSION"),
-            "tools": TOOLS.iter().map(Entry::describe).collect::<Vec<_>>(),
+            "tools": super::all().map(Entry::describe).collect::<Vec<_>>(),
         })),
     }
 }
@@ -143,7 +142,7 @@ mod tests {
     #[test]
     fn a_name_has_one_meaning_and_unit_and_is_no_python_keyword() {
         let mut seen = HashMap::new();
-        for tool in TOOLS {
+        for tool in crate::tools::all() {
             let params = tool.params();
             assert_eq!(params[0].name, "input", "{}", tool.name);
             for (index, param) in params.iter().enumerate().skip(1) {
@@ -162,7 +161,7 @@ mod tests {
 
     #[test]
     fn every_default_passes_its_own_rules() {
-        for tool in TOOLS {
+        for tool in crate::tools::all() {
             let mut args = Args::default();
             for param in tool.params().iter().filter(|param| param.required) {
                 args.push(param.name, Arg::Text(param.choices.first().unwrap_or(&"1").to_string()));

@@ -2,7 +2,7 @@
 
 use super::declare::{
     Arg, Args, FileOut, GeoIn, Kind, LayerIn, LayerOut, Options, Param, RasterIn, RasterOut,
-    Target, options,
+    TableIn, TableOut, Target, options,
 };
 use super::registry::check_names;
 use crate::gdal::{self, Content, OutputKind, Outputs, Wanted};
@@ -124,6 +124,11 @@ impl Run<'_> {
         }
     }
 
+    /// The table, and what messages call it. Every column of a CSV file is text.
+    pub fn table(&mut self, input: &TableIn) -> Result<(Layer, String)> {
+        self.layer(&LayerIn { option: input.option, source: input.source.clone() })
+    }
+
     /// The raster or layer, and what messages call it.
     pub fn either(&mut self, input: &GeoIn) -> Result<(Content, String)> {
         self.open(input.option, &input.source, Wanted::Either, Reuse::Often)
@@ -181,6 +186,10 @@ impl Run<'_> {
         };
         self.delivered.insert(output.option, vec![delivered]);
         Ok(())
+    }
+
+    pub fn put_table(&mut self, output: &TableOut, table: &Layer) -> Result<()> {
+        self.put_layer(&LayerOut { option: output.option, target: output.target }, table)
     }
 
     /// The same for a layer. Each call adds a level.

@@ -1,3 +1,7 @@
 //! Tests of the tools as users call them. One program, because each costs a link.
 
+mod assessment;
 mod common;
+mod hydrology;
+mod learning;
+mod report;

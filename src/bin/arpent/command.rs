@@ -3,7 +3,7 @@
 use super::manual;
 use arpent::job::{Error, Result};
 use arpent::tools::declare::{Kind, Param};
-use arpent::tools::{self, Args, Entry, TOOLS};
+use arpent::tools::{self, Args, Entry};
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
 pub fn build() -> Command {
@@ -19,7 +19,7 @@ pub fn build() -> Command {
         .about("Object-based image and terrain analysis.")
         .after_help(format!(
             "Example:\n  {}\n\n'arpent TOOL --help' explains a tool.",
-            TOOLS[0].example()
+            arpent::tools::all().next().expect("a tool").example()
         ))
         .subcommand_required(true)
         .arg_required_else_help(true)
@@ -27,7 +27,7 @@ pub fn build() -> Command {
         .subcommand_help_heading("Tools")
         .disable_help_subcommand(true)
         .max_term_width(100)
-        .subcommands(TOOLS.iter().map(subcommand))
+        .subcommands(arpent::tools::all().map(subcommand))
         .subcommand(describe)
 }
 

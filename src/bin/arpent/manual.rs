@@ -1,7 +1,7 @@
 //! Words for options: in `--help`, and in the manual's reference page.
 
+use arpent::tools::Entry;
 use arpent::tools::declare::{Kind, Param};
-use arpent::tools::{Entry, TOOLS};
 
 pub fn placeholder(param: &Param) -> String {
     let one = match param.kind {
@@ -37,22 +37,30 @@ pub fn explain(param: &Param) -> String {
 /// The page `docs/tools.md`.
 pub fn reference() -> String {
     let everywhere = |param: &Param| {
-        TOOLS.iter().all(|tool| tool.params().iter().any(|other| explain(other) == explain(param)))
+        arpent::tools::all()
+            .all(|tool| tool.params().iter().any(|other| explain(other) == explain(param)))
     };
     let mut page = String::from(
         "# Tool reference\n\nThis page is the output of `arpent describe --markdown`.\n\n",
     );
     page += "| Group | Tool | What it does |\n|---|---|---|\n";
-    for tool @ Entry { name, group, .. } in TOOLS {
+    for tool @ Entry { name, group, .. } in arpent::tools::all() {
         page += &format!("| {group} | [`{name}`](#{name}) | {} |\n", tool.summary());
     }
-    for tool in TOOLS {
+    for tool in arpent::tools::all() {
         page +=
             &format!("\n## {}\n\n{}\n\n```sh\n{}\n```\n", tool.name, tool.help(), tool.example());
         page += &table(tool.params().iter().filter(|param| !everywhere(param)));
     }
     page + "\n## Options of every tool\n"
-        + &table(TOOLS[0].params().iter().filter(|param| everywhere(param)))
+        + &table(
+            arpent::tools::all()
+                .next()
+                .expect("a tool")
+                .params()
+                .iter()
+                .filter(|param| everywhere(param)),
+        )
 }
 
 fn table<'a>(params: impl Iterator<Item = &'a Param>) -> String {

@@ -175,6 +175,12 @@ input!(
     RasterOrLayer
 );
 
+input!(
+    #[doc = "An input table: a CSV file, or a layer's attributes."]
+    TableIn,
+    Table
+);
+
 /// Where an output goes.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Target {
@@ -230,4 +236,9 @@ output!(
     #[doc = "An output file that is no geodata, such as a report."]
     FileOut,
     FileOutput
+);
+output!(
+    #[doc = "An output table."]
+    TableOut,
+    TableOutput
 );

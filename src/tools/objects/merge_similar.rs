@@ -1,9 +1,9 @@
-use super::declare::{GeoIn, RasterIn, options};
-use super::shared::{Area, Imagery, Level, Objects, Regions, Weighting, counted};
-use super::{Run, Tool};
 use crate::grid::Shape;
 use crate::job::{Error, Result};
 use crate::objects::{Census, merge_similar};
+use crate::tools::declare::{GeoIn, RasterIn, options};
+use crate::tools::shared::{Area, Imagery, Level, Objects, Regions, Weighting, counted};
+use crate::tools::{Run, Tool};
 use serde::Serialize;
 
 options! {

@@ -1,9 +1,9 @@
-use super::declare::{GeoIn, RasterIn, options};
-use super::shared::{Area, Imagery, Level, Regions, Weighting};
-use super::{Run, Tool};
 use crate::grid::{Band, Shape};
 use crate::job::{Error, Result};
 use crate::objects::{Segmenter, segment};
+use crate::tools::declare::{GeoIn, RasterIn, options};
+use crate::tools::shared::{Area, Imagery, Level, Regions, Weighting};
+use crate::tools::{Run, Tool};
 use serde::Serialize;
 
 options! {

@@ -1,8 +1,8 @@
-use super::declare::{GeoIn, LayerOut, RasterIn, Style, options};
-use super::shared::{Area, Imagery, Level, Objects};
-use super::{Run, Tool};
 use crate::grid::Shape;
 use crate::job::Result;
+use crate::tools::declare::{GeoIn, LayerOut, RasterIn, Style, options};
+use crate::tools::shared::{Area, Imagery, Level, Objects};
+use crate::tools::{Run, Tool};
 use serde::Serialize;
 
 options! {

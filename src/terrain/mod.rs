@@ -1,0 +1,1 @@
+//! Local terrain indices and landforms.
