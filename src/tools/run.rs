@@ -11,6 +11,7 @@ use crate::job::{Bytes, Error, Job, Limits, Monitor, Result, Runner};
 use serde_json::{Map, Value, json};
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Mutex;
 
 options! {
     /// The options of every tool.
@@ -40,8 +41,25 @@ pub struct Outcome {
 pub struct Run<'a> {
     pub job: &'a Job,
     pub seed: u64,
+    /// The options that decide the result, by their names on the command line.
+    pub options: Vec<(String, String)>,
+    notes: &'a Mutex<Vec<String>>,
     files: Outputs,
     delivered: BTreeMap<&'static str, Vec<Arg>>,
+}
+
+/// The caller's monitor, with a copy kept of each note.
+struct Recorder<'a>(&'a mut dyn Monitor, &'a Mutex<Vec<String>>);
+
+impl Monitor for Recorder<'_> {
+    fn progress(&mut self, fraction: f64, stage: &str) -> bool {
+        self.0.progress(fraction, stage)
+    }
+
+    fn note(&mut self, line: &str) {
+        self.1.lock().unwrap().push(line.into());
+        self.0.note(line);
+    }
 }
 
 impl Run<'_> {
@@ -58,10 +76,12 @@ impl Run<'_> {
         let common = Common::take(&Param::new("", ""), args)?;
         let threads = common.threads.map(|count| count as usize).or(limits.threads);
         let memory = common.memory.map(|bytes| bytes.0).or(limits.memory);
-        runner.run(Limits { threads, memory }, monitor, |job| {
+        let notes = &Mutex::default();
+        runner.run(Limits { threads, memory }, &mut Recorder(monitor, notes), |job| {
             let mut files = Outputs::new(common.overwrite, common.co);
             files.tag("TOOL", tool.into());
-            files.tag("OPTIONS", recipe(params, args).to_string());
+            let recipe = recipe(params, args);
+            files.tag("OPTIONS", recipe.to_string());
             for param in params.iter().filter(|param| param.kind.is_output()) {
                 if let [Arg::Text(path)] = args.get(param.name) {
                     let kind = match param.kind {
@@ -85,7 +105,17 @@ impl Run<'_> {
                 }
             }
             files.check()?;
-            let mut run = Run { job, seed: common.seed.into(), files, delivered: BTreeMap::new() };
+            let shown =
+                |param: &Param| Some((param.to_string(), recipe[param.name].as_str()?.into()));
+            let options = params.iter().filter_map(shown).collect();
+            let mut run = Run {
+                job,
+                seed: common.seed.into(),
+                options,
+                notes,
+                files,
+                delivered: BTreeMap::new(),
+            };
             let mut summary = work(&mut run)?;
             run.files.commit(job)?;
             let path =
@@ -98,6 +128,13 @@ impl Run<'_> {
                 json!(paths.filter(|(_, paths)| !paths.is_empty()).collect::<BTreeMap<_, _>>());
             Ok(Outcome { summary, outputs: run.delivered })
         })
+    }
+
+    /// The lines that the user has been told so far.
+    pub fn notes(&self) -> Result<Vec<String>> {
+        // The caller takes requests in order, so it has heard every note once it answers this.
+        self.job.on_caller(|| Ok(()))?;
+        Ok(self.notes.lock().unwrap().clone())
     }
 
     /// Stores a fact in the metadata of the outputs, as `ARPENT_{key}`.

@@ -4,15 +4,15 @@ mod dem;
 mod frame;
 mod imagery;
 mod regions;
+mod report;
 
 pub use dem::{Dem, Elevation};
 pub use frame::{Area, Frame};
 pub use imagery::{Imagery, Weighting};
 pub use regions::{Level, Objects, Regions};
+pub use report::Reporting;
 
 /// "1,234 objects", for the lines that users read.
 pub fn counted(count: usize, noun: &str) -> String {
-    let digits = count.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    format!("{} {noun}{}", groups.join(","), if count == 1 { "" } else { "s" })
+    format!("{} {noun}{}", crate::report::format::count(count), if count == 1 { "" } else { "s" })
 }
