@@ -7,73 +7,61 @@ use crate::objects::graph::Rule;
 use std::ops::{Add, Div, Mul, Sub};
 use wide::{f32x4, f64x2};
 
-pub trait Arithmetic:
-    Copy + Default + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+/// One number, or a few side by side.
+pub trait Number:
+    Copy
+    + Default
+    + From<Self::Real>
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
 {
+    type Real: Number<Real = Self::Real> + From<f32>;
+    fn root(self) -> Self;
+    /// The sum of its lanes.
+    fn total(self) -> Self::Real;
 }
 
-impl<T: Copy + Default + Add<Output = T> + Sub<Output = T> + Mul<Output = T> + Div<Output = T>>
-    Arithmetic for T
-{
-}
-
-/// A few bands side by side.
-pub trait Lanes: Arithmetic {
-    type Real: Arithmetic + From<f32>;
-    fn real(count: u32) -> Self::Real;
-    fn splat(value: Self::Real) -> Self;
-    fn sqrt(self) -> Self;
-    fn root(value: Self::Real) -> Self::Real;
-    fn sum(self) -> Self::Real;
-}
-
-macro_rules! lanes {
-    ($lanes:ty, $real:ty, $values:ident => $sum:expr) => {
-        impl Lanes for $lanes {
+macro_rules! number {
+    ($number:ty, $real:ty, $value:ident => $total:expr) => {
+        impl Number for $number {
             type Real = $real;
 
             #[inline(always)]
-            fn real(count: u32) -> $real {
-                count as $real
+            fn root(self) -> Self {
+                self.sqrt()
             }
+
             #[inline(always)]
-            fn splat(value: $real) -> Self {
-                <$lanes>::splat(value)
-            }
-            #[inline(always)]
-            fn sqrt(self) -> Self {
-                <$lanes>::sqrt(self)
-            }
-            #[inline(always)]
-            fn root(value: $real) -> $real {
-                value.sqrt()
-            }
-            #[inline(always)]
-            fn sum(self) -> $real {
-                let $values = self.to_array();
-                $sum
+            fn total(self) -> $real {
+                let $value = self;
+                $total
             }
         }
     };
 }
 
-lanes!(f32x4, f32, v => (v[0] + v[2]) + (v[1] + v[3]));
-lanes!(f64x2, f64, v => v[0] + v[1]);
+number!(f32, f32, value => value);
+number!(f64, f64, value => value);
+number!(f32x4, f32, lanes => { let [a, b, c, d] = lanes.to_array(); (a + c) + (b + d) });
+number!(f64x2, f64, lanes => { let [a, b] = lanes.to_array(); a + b });
 
 /// An object, apart from its colour.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
 pub struct Form<R> {
     /// Its box as -left, -top, right and bottom: a union is a maximum, and the sum is half the perimeter.
-    pub bounds: [f32; 4],
-    pub cells: u32,
-    pub perimeter: u32,
+    bounds: f32x4,
+    pub cells: R,
+    perimeter: R,
+    heterogeneity: R,
     /// Its first cell in reading order.
     pub first: u32,
-    heterogeneity: R,
 }
 
-/// Means and centred sums of squares. Values already carry their band's weight and `1 - shape`,
-/// since σ is linear in both.
+/// Means and centred sums of squares of a few bands. Values already carry their band's weight
+/// and `1 - shape`, since σ is linear in both.
 #[derive(Clone, Copy, Default)]
 pub struct Moments<L> {
     pub mean: L,
@@ -86,7 +74,19 @@ pub struct ShapeWeights {
     pub smooth: f32,
 }
 
-pub struct Objects<L: Lanes> {
+impl ShapeWeights {
+    /// `colour` is Σ n·σ over the bands.
+    #[inline(always)]
+    fn heterogeneity<N: Number>(self, colour: N, cells: N, perimeter: N, half_box: N) -> N {
+        let weight = |weight: f32| N::from(N::Real::from(weight));
+        colour
+            + perimeter
+                * (weight(self.compact) * cells.root()
+                    + weight(self.smooth / 2.0) * cells / half_box)
+    }
+}
+
+pub struct Objects<L: Number> {
     pub forms: Vec<Form<L::Real>>,
     /// `groups` of lanes per object.
     pub moments: Vec<Moments<L>>,
@@ -94,94 +94,93 @@ pub struct Objects<L: Lanes> {
     pub weights: ShapeWeights,
 }
 
-impl<L: Lanes> Objects<L> {
+// Methods take `groups`, which is `self.groups`: a caller that passes a constant gets loops unrolled.
+impl<L: Number> Objects<L> {
     pub fn new(groups: usize, weights: ShapeWeights) -> Self {
         Self { forms: Vec::new(), moments: Vec::new(), groups, weights }
     }
 
-    /// `colour` is Σ n·σ over the bands.
+    /// For the union of two objects: n·σ by lane, and its form, but with the sum of their heterogeneities.
     #[inline(always)]
-    fn heterogeneity(
-        &self,
-        colour: L::Real,
-        cells: u32,
-        perimeter: u32,
-        bounds: [f32; 4],
-    ) -> L::Real {
-        let (n, half_box) = (L::real(cells), f32x4::from(bounds).sum());
-        let [compact, smooth] =
-            [self.weights.compact, self.weights.smooth / 2.0].map(L::Real::from);
-        colour + L::real(perimeter) * (compact * L::root(n) + smooth * n / half_box.into())
-    }
-
-    /// The form of the cell in column `x` and row `y`.
-    #[inline(always)]
-    pub fn cell(&self, x: f32, y: f32, first: u32) -> Form<L::Real> {
-        let heterogeneity = self.heterogeneity(L::Real::default(), 1, 4, [0.0, 0.0, 1.0, 1.0]);
-        Form { bounds: [-x, -y, x + 1.0, y + 1.0], cells: 1, perimeter: 4, first, heterogeneity }
-    }
-
-    /// `groups` is `self.groups`; a caller that passes a constant gets the loop unrolled.
-    #[inline(always)]
-    pub fn growth(&self, groups: usize, a: usize, b: usize, border: u32) -> L::Real {
+    fn union(&self, groups: usize, a: usize, b: usize, border: L::Real) -> (L, Form<L::Real>) {
         let (one, two) = (&self.forms[a], &self.forms[b]);
-        let cells = one.cells + two.cells;
+        let form = Form {
+            bounds: one.bounds.fast_max(two.bounds),
+            cells: one.cells + two.cells,
+            perimeter: one.perimeter + two.perimeter - (border + border),
+            heterogeneity: one.heterogeneity + two.heterogeneity,
+            first: one.first.min(two.first),
+        };
         let (n, product) =
-            (L::splat(L::real(cells)), L::splat(L::real(one.cells) * L::real(two.cells)));
-        let mut colour = L::default();
-        for (p, q) in
-            self.moments[a * groups..][..groups].iter().zip(&self.moments[b * groups..][..groups])
-        {
-            let difference = p.mean - q.mean;
-            colour =
-                colour + (n * (p.squares + q.squares) + product * (difference * difference)).sqrt();
-        }
-        let perimeter = joint_perimeter(one.perimeter, two.perimeter, border);
-        self.heterogeneity(colour.sum(), cells, perimeter, union(one.bounds, two.bounds))
-            - (one.heterogeneity + two.heterogeneity)
+            (L::from(one.cells) + L::from(two.cells), L::from(one.cells) * L::from(two.cells));
+        let spread = |group: usize| {
+            let (p, q) = (&self.moments[a * groups + group], &self.moments[b * groups + group]);
+            (n * (p.squares + q.squares) + product * ((p.mean - q.mean) * (p.mean - q.mean))).root()
+        };
+        ((1..groups).fold(spread(0), |sum, group| sum + spread(group)), form)
     }
 
     #[inline(always)]
-    pub fn absorb(&mut self, groups: usize, keep: usize, gone: usize, border: u32) {
-        let (one, two) = (self.forms[keep], self.forms[gone]);
-        let cells = one.cells + two.cells;
-        let share = L::real(two.cells) / L::real(cells);
+    fn heterogeneity(&self, colour: L, form: &Form<L::Real>) -> L::Real {
+        self.weights.heterogeneity(
+            colour.total(),
+            form.cells,
+            form.perimeter,
+            form.bounds.total().into(),
+        )
+    }
+
+    #[inline(always)]
+    pub fn absorb(&mut self, groups: usize, keep: usize, gone: usize, border: L::Real) {
+        let (colour, form) = self.union(groups, keep, gone, border);
+        let share = self.forms[gone].cells / form.cells;
+        let product = share * self.forms[keep].cells;
         for group in 0..groups {
             let (q, p) =
                 (self.moments[gone * groups + group], &mut self.moments[keep * groups + group]);
             let difference = q.mean - p.mean;
-            p.mean = p.mean + difference * L::splat(share);
-            p.squares = p.squares
-                + q.squares
-                + difference * difference * L::splat(share * L::real(one.cells));
+            p.mean = p.mean + difference * share.into();
+            p.squares = p.squares + q.squares + difference * difference * product.into();
         }
-        let (bounds, perimeter) =
-            (union(one.bounds, two.bounds), joint_perimeter(one.perimeter, two.perimeter, border));
-        self.forms[keep] =
-            Form { bounds, cells, perimeter, first: one.first.min(two.first), ..one };
-        self.measure(groups, keep);
+        self.forms[keep] = Form { heterogeneity: self.heterogeneity(colour, &form), ..form };
+    }
+}
+
+impl Objects<f32x4> {
+    /// Adds the forms of `count` cells in a row, from column `x` and row `y`.
+    pub fn add_cells(&mut self, [x, y]: [usize; 2], first: u32, count: usize) {
+        let heterogeneity = self.weights.heterogeneity(0.0, 1.0, 4.0, 2.0);
+        let start = f32x4::from([-(x as f32), -(y as f32), x as f32 + 1.0, y as f32 + 1.0]);
+        self.forms.extend((0..count as u32).map(|step| {
+            let bounds = start + f32x4::from([-1.0, 0.0, 1.0, 0.0]) * step as f32;
+            Form { bounds, cells: 1.0, perimeter: 4.0, heterogeneity, first: first + step }
+        }));
     }
 
+    /// Adds a copy of one of `other`'s objects.
+    pub fn add_copy(&mut self, other: &Self, object: usize) {
+        self.forms.push(other.forms[object]);
+        self.moments.extend(other.moments[object * self.groups..][..self.groups].iter().copied());
+    }
+
+    /// The costs of four merges, each given as two objects and their border.
     #[inline(always)]
-    fn measure(&mut self, groups: usize, object: usize) {
-        let Form { bounds, cells, perimeter, .. } = self.forms[object];
-        let n = L::splat(L::real(cells));
-        let colour = self.moments[object * groups..][..groups]
-            .iter()
-            .fold(L::default(), |sum, p| sum + (n * p.squares).sqrt());
-        self.forms[object].heterogeneity =
-            self.heterogeneity(colour.sum(), cells, perimeter, bounds);
+    pub fn costs(&self, groups: usize, pairs: [(usize, usize, f32); 4]) -> [f32; 4] {
+        let (mut colours, mut bounds, mut others) =
+            ([f32x4::ZERO; 4], [f32x4::ZERO; 4], [f32x4::ZERO; 4]);
+        for (index, (a, b, border)) in pairs.into_iter().enumerate() {
+            let (colour, form) = self.union(groups, a, b, border);
+            (colours[index], bounds[index]) = (colour, form.bounds);
+            others[index] = [form.cells, form.perimeter, form.heterogeneity, 0.0].into();
+        }
+        let totals = |rows: [f32x4; 4]| {
+            let [a, b, c, d] = f32x4::transpose(rows);
+            (a + c) + (b + d)
+        };
+        let [cells, perimeter, before, _] = f32x4::transpose(others);
+        (self.weights.heterogeneity(totals(colours), cells, perimeter, totals(bounds)) - before)
+            .to_array()
     }
-}
-
-#[inline(always)]
-fn union(a: [f32; 4], b: [f32; 4]) -> [f32; 4] {
-    f32x4::from(a).fast_max(b.into()).to_array()
-}
-
-#[inline(always)]
-fn joint_perimeter(a: u32, b: u32, border: u32) -> u32 {
-    a.wrapping_add(b).wrapping_sub(border.wrapping_mul(2))
 }
 
 pub type Precise = Objects<f64x2>;
@@ -194,6 +193,7 @@ impl Precise {
         this.moments.reserve(chosen.len() * this.groups);
         for &object in chosen {
             let Form { bounds, cells, perimeter, first, .. } = leaf.forms[usize::from(object)];
+            let (cells, perimeter) = (cells.into(), perimeter.into());
             this.forms.push(Form { bounds, cells, perimeter, first, heterogeneity: 0.0 });
             for group in 0..this.groups {
                 let Moments { mean, squares } =
@@ -205,9 +205,17 @@ impl Precise {
                 };
                 this.moments.push(Moments { mean: half(mean), squares: half(squares) });
             }
-            this.measure(this.groups, this.forms.len() - 1);
+            this.measure(this.forms.len() - 1);
         }
         this
+    }
+
+    fn measure(&mut self, object: usize) {
+        let form = self.forms[object];
+        let moments = &self.moments[object * self.groups..][..self.groups];
+        let colour =
+            moments.iter().fold(f64x2::ZERO, |sum, p| sum + (p.squares * form.cells).sqrt());
+        self.forms[object].heterogeneity = self.heterogeneity(colour, &form);
     }
 
     pub fn bytes(&self) -> usize {
@@ -230,22 +238,22 @@ impl Rule for Precise {
     }
 
     fn cells(&self, object: u32) -> u32 {
-        self.forms[object as usize].cells
+        self.forms[object as usize].cells as u32
     }
 
     #[inline(always)]
     fn cost(&self, a: u32, b: u32, border: u32) -> f32 {
-        self.growth(self.groups, a as usize, b as usize, border) as f32
+        let (colour, form) = self.union(self.groups, a as usize, b as usize, border.into());
+        (self.heterogeneity(colour, &form) - form.heterogeneity) as f32
     }
 
     fn merge(&mut self, keep: u32, gone: u32, border: u32) {
-        self.absorb(self.groups, keep as usize, gone as usize, border);
+        self.absorb(self.groups, keep as usize, gone as usize, border.into());
     }
 
     fn enclose(&mut self, object: u32, border: u32) {
-        let form = &mut self.forms[object as usize];
-        form.perimeter = joint_perimeter(form.perimeter, 0, border);
-        self.measure(self.groups, object as usize);
+        self.forms[object as usize].perimeter -= 2.0 * f64::from(border);
+        self.measure(object as usize);
     }
 
     fn retain(&mut self, objects: &[u32]) {

@@ -3,6 +3,7 @@
 mod block;
 mod cost;
 mod leaf;
+mod sweep;
 mod tree;
 
 use super::Stretch;
@@ -105,7 +106,7 @@ pub fn segment(
                 .collect::<Vec<u32>>(),
         );
         below = order.into_iter().map(|(_, object)| object).collect();
-        sizes.push(below.iter().map(|&object| forms[object as usize].cells).collect());
+        sizes.push(below.iter().map(|&object| forms[object as usize].cells as u32).collect());
     }
     drop(block);
     let tiles = tree.label(job, &steps.remove(0))?;
