@@ -9,6 +9,8 @@ pub mod job;
 pub mod grid;
 
 pub mod assess;
+pub mod classify;
+pub mod features;
 pub mod hydrology;
 pub mod learn;
 pub mod objects;

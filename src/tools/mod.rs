@@ -6,8 +6,10 @@ mod run;
 mod shared;
 
 mod assessment;
+mod classification;
 mod hydrology;
 mod learning;
+mod measuring;
 mod objects;
 mod terrain;
 mod workflows;
@@ -23,9 +25,11 @@ use run::Run;
 pub fn all() -> impl Iterator<Item = &'static Entry> + Clone {
     [
         objects::TOOLS,
+        measuring::TOOLS,
         terrain::TOOLS,
         hydrology::TOOLS,
         learning::TOOLS,
+        classification::TOOLS,
         assessment::TOOLS,
         workflows::TOOLS,
     ]

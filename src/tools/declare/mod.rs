@@ -7,8 +7,8 @@ mod values;
 pub use args::{Arg, Args};
 pub use param::{Kind, Param, Style};
 pub use values::{
-    Choice, FileOut, GeoIn, LayerIn, LayerOut, RasterIn, RasterOut, TableIn, TableOut, Target,
-    Value,
+    Choice, FileIn, FileOut, GeoIn, LayerIn, LayerOut, RasterIn, RasterOut, TableIn, TableOut,
+    Target, Value,
 };
 
 use crate::job::{Error, Result};

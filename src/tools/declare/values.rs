@@ -181,6 +181,12 @@ input!(
     Table
 );
 
+input!(
+    #[doc = "An input file of our own, such as a model."]
+    FileIn,
+    File
+);
+
 /// Where an output goes.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Target {
