@@ -112,6 +112,9 @@ functions! {
     fn GDALGetRasterColorInterpretation(band: Handle) -> c_uint;
     fn GDALGetMaskFlags(band: Handle) -> c_int;
     fn GDALGetMaskBand(band: Handle) -> Handle;
+    fn GDALGetRasterCategoryNames(band: Handle) -> List;
+    fn GDALGetRasterColorTable(band: Handle) -> Handle;
+    fn GDALGetColorEntryAsRGB(table: Handle, index: c_int, colour: *mut Colour) -> c_int;
     fn GDALSetRasterCategoryNames(band: Handle, names: List) -> c_uint;
     fn GDALCreateColorTable(model: c_uint) -> Handle;
     fn GDALSetColorEntry(table: Handle, index: c_int, colour: *const Colour);

@@ -2,7 +2,7 @@
 
 use super::api::Api;
 use super::crs::Transformation;
-use super::handle::{Dataset, Owned, geometry};
+use super::handle::{Dataset, List, Owned, geometry};
 use super::trap::Trap;
 use crate::grid::{Band, Crs, Extent, Grid, Layer, Raster, Reuse, TILE};
 use crate::job::{Error, Job, Reservation, Result};
@@ -91,21 +91,43 @@ impl Shapes {
         Extent::around(self.shapes.iter().flat_map(|shape| shape.extent.corners()))
     }
 
+    /// Reordered by the size of their extents, so that a pond is burnt over the field around it.
+    pub fn largest_first(mut self) -> Self {
+        let size = |Extent { min, max }| (max[0] - min[0]) * (max[1] - min[1]);
+        self.shapes.sort_by(|a, b| size(b.extent).total_cmp(&size(a.extent)));
+        self
+    }
+
     /// Each cell gets `labels[row]` of the last polygon over its centre, or line or point in it.
+    /// Rows labelled 0 are left out.
     pub fn burn(self, grid: Arc<Grid>, labels: Vec<u32>) -> Raster<u32> {
+        Arc::new(self).burn_cells(grid, labels, false)
+    }
+
+    /// The same, or with `touched`, the polygons alone into every cell that they touch.
+    pub fn burn_cells(
+        self: Arc<Self>,
+        grid: Arc<Grid>,
+        labels: Vec<u32>,
+        touched: bool,
+    ) -> Raster<u32> {
         let across = grid.width.div_ceil(WINDOW[0]);
         let slot = move |x: usize, y: usize| y / WINDOW[1] * across + x / WINDOW[0];
         let mut near = vec![Vec::new(); across * grid.height.div_ceil(WINDOW[1])];
         for (index, shape) in self.shapes.iter().enumerate() {
-            let under = grid.window_around(&shape.extent.corners(), 1.0);
+            if labels[shape.row] == 0 || (touched && shape.dimension < 2) {
+                continue;
+            }
+            // With no margin, a polygon that only borders the grid touches none of its cells.
+            let under =
+                grid.window_around(&shape.extent.corners(), if touched { 0.0 } else { 1.0 });
             for part in under.map_or(Vec::new(), |window| window.split(WINDOW[0], WINDOW[1])) {
                 near[slot(part.x, part.y)].push(index);
             }
         }
-        let this = Arc::new(self);
         let burnt = Raster::computed(grid.clone(), vec![Band::default()], move |_, window, out| {
             out.fill(0);
-            let shapes = near[slot(window.x, window.y)].iter().map(|&index| &this.shapes[index]);
+            let shapes = near[slot(window.x, window.y)].iter().map(|&index| &self.shapes[index]);
             let (geometries, values): (Vec<_>, Vec<_>) =
                 shapes.map(|shape| (shape.geometry.raw, f64::from(labels[shape.row]))).unzip();
             if geometries.is_empty() {
@@ -113,6 +135,7 @@ impl Shapes {
             }
             let (gdal, canvas) =
                 (Trap::new()?, Dataset::in_memory(&Grid { crs: None, ..grid.crop(window) }, out)?);
+            let options = List::new(&[format!("ALL_TOUCHED={touched}")]);
             // SAFETY: one band, and a value for each live geometry.
             let status = unsafe {
                 let (count, geometries, values) =
@@ -126,7 +149,7 @@ impl Shapes {
                     None,
                     null_mut(),
                     values,
-                    null_mut(),
+                    options.raw(),
                     None,
                     null_mut(),
                 )

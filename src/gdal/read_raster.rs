@@ -2,10 +2,13 @@
 
 use super::api::{Handle, api};
 use super::crs;
-use super::handle::{Dataset, RASTER, data_type, text};
+use super::handle::{Dataset, RASTER, data_type, text, texts};
 use super::trap::{Trap, unreadable};
-use crate::grid::{Band, Encoded, Encoding, Grid, Reuse, Role, SampleType, Slabs, TILE, Window};
+use crate::grid::{
+    Band, Class, Encoded, Encoding, Grid, Reuse, Role, SampleType, Slabs, TILE, Window,
+};
 use crate::job::{Error, Job, Result};
+use crate::report::palette;
 use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
 use std::sync::{Arc, Mutex};
@@ -221,10 +224,32 @@ unsafe fn describe(gdal: &Trap, band: Handle, name: &str) -> Result<(Band, Encod
             _ => None,
         });
         Ok((
-            Band { name, unit: text(gdal.GDALGetRasterUnitType(band)), role, classes: Vec::new() },
+            Band {
+                name,
+                unit: text(gdal.GDALGetRasterUnitType(band)),
+                role,
+                classes: classes(gdal, band),
+            },
             encoding,
             sample,
         ))
+    }
+}
+
+/// The categories that have a name. Those that the band gives no colour get one of ours.
+unsafe fn classes(gdal: &Trap, band: Handle) -> Vec<Class> {
+    // SAFETY: getters of the caller's live band; GDAL checks the index, and sets four numbers.
+    unsafe {
+        let names = (0..).zip(texts(gdal.GDALGetRasterCategoryNames(band)));
+        let mut classes = palette::legend(names.filter(|(_, name)| !name.trim().is_empty()));
+        let table = gdal.GDALGetRasterColorTable(band);
+        for class in classes.iter_mut().filter(|_| !table.is_null()) {
+            let mut entry = [0i16; 4];
+            if gdal.GDALGetColorEntryAsRGB(table, class.code, entry.as_mut_ptr().cast()) != 0 {
+                class.colour = [0, 1, 2].map(|channel| entry[channel] as u8);
+            }
+        }
+        classes
     }
 }
 

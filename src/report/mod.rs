@@ -15,6 +15,7 @@
 //! assert!(report.html().contains("&lt;b&gt;"));
 //! ```
 
+mod accuracy;
 mod chart;
 pub mod format;
 mod map;
@@ -22,6 +23,7 @@ mod page;
 pub mod palette;
 mod table;
 
+pub use accuracy::{Accuracy, Amount};
 pub use chart::{Bars, Boxes, Lines, Rose, Spread};
 pub use map::{Map, Picture};
 pub use page::Report;

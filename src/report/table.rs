@@ -2,12 +2,13 @@
 
 use super::page::swatch;
 use super::{format, palette};
+use crate::grid::Class;
 use maud::{Markup, Render, html};
 
 /// What one cell of a table shows.
 #[derive(Debug, Clone, Default)]
 pub struct Value {
-    text: String,
+    pub(super) text: String,
     numeric: bool,
     strong: bool,
     swatch: Option<[u8; 3]>,
@@ -17,6 +18,15 @@ pub struct Value {
 impl Value {
     pub fn text(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
+    }
+
+    /// A class's colour and name, or its code if `legend` lacks it.
+    pub fn class(legend: &[Class], code: i32) -> Self {
+        let class = legend.iter().find(|class| class.code == code);
+        class.map_or_else(
+            || Self::text(code.to_string()),
+            |class| Self::text(&class.name).swatch(class.colour),
+        )
     }
 
     /// A number that is already formatted.
@@ -90,20 +100,37 @@ impl Table {
         self.rows.push(values.into_iter().collect());
         self
     }
+
+    fn is_numeric(&self, column: usize) -> bool {
+        self.rows.iter().any(|row| row.get(column).is_some_and(|value| value.numeric))
+    }
+
+    /// The table as lines of text, for a note on the terminal.
+    pub fn plain(&self) -> String {
+        let mut lines = vec![String::new(); 1 + self.rows.len()];
+        for (column, heading) in self.headings.iter().enumerate() {
+            let cells = self.rows.iter().map(|row| row.get(column).map_or("", |value| &value.text));
+            let (cells, right) =
+                ([heading.as_str()].into_iter().chain(cells), self.is_numeric(column));
+            let width = cells.clone().map(|text| text.chars().count()).max().unwrap_or(0).min(60);
+            for (line, text) in lines.iter_mut().zip(cells) {
+                *line +=
+                    &if right { format!("{text:>width$}  ") } else { format!("{text:width$}  ") };
+            }
+        }
+        lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>().join("\n")
+    }
 }
 
 impl Render for Table {
     fn render(&self) -> Markup {
-        let numeric = |column: usize| {
-            self.rows.iter().any(|row| row.get(column).is_some_and(|value| value.numeric))
-        };
         html! {
             figure.table.dense[self.headings.len() > 10] {
                 @if let Some(caption) = &self.caption { figcaption { (caption) } }
                 .scroll { table {
                     thead { tr {
                         @for (column, heading) in self.headings.iter().enumerate() {
-                            th.number[numeric(column)] scope="col" { (heading) }
+                            th.number[self.is_numeric(column)] scope="col" { (heading) }
                         }
                     } }
                     tbody { @for row in &self.rows { tr { @for value in row { (value) } } } }

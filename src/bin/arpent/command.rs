@@ -90,7 +90,10 @@ pub fn args(tool: &Entry, matches: &ArgMatches) -> Result<Args> {
         }
     }
     let outputs: Vec<_> = params.iter().filter(|param| param.kind.is_output()).collect();
-    if !outputs.is_empty()
+    // A tool that makes only tables and reports tells its result in its messages.
+    let is_data =
+        |param: &&Param| param.kind != Kind::TableOutput && param.extension != Some("html");
+    if outputs.iter().any(is_data)
         && outputs.iter().all(|param| args.get(param.name).is_empty())
         && !matches.get_flag("json")
     {

@@ -19,7 +19,7 @@ impl Rose {
     pub fn new(title: impl Into<String>, amounts: impl IntoIterator<Item = f64>) -> Self {
         Self {
             title: title.into(),
-            amounts: amounts.into_iter().collect(),
+            amounts: amounts.into_iter().map(|v| if v.is_finite() { v } else { 0.0 }).collect(),
             colour: palette::class(0),
         }
     }

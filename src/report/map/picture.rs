@@ -94,7 +94,7 @@ impl View {
                 .scale {
                     i style=(format!("width:{:.2}%", 100.0 * bar / self.metres[0])) {}
                     (length)
-                    @if self.has_crs { b { "N " span style=(format!("rotate:{:.0}deg", self.north)) { "↑" } } }
+                    @if self.has_crs { strong { "N " span style=(format!("rotate:{:.0}deg", self.north)) { "↑" } } }
                 }
             }
         }

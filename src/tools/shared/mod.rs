@@ -3,12 +3,14 @@
 mod dem;
 mod frame;
 mod imagery;
+mod labels;
 mod regions;
 mod report;
 
 pub use dem::{Dem, Elevation};
 pub use frame::{Area, Frame};
 pub use imagery::{Imagery, Weighting};
+pub use labels::{ClassField, LabelSource, Labels, legend_of};
 pub use regions::{Level, Objects, Regions};
 pub use report::Reporting;
 
