@@ -123,6 +123,10 @@ pub fn within(index: usize, count: usize, what: &str) -> Result<usize> {
 /// # Safety
 /// `data` is NULL, or has room for `capacity` items, which nobody else uses meanwhile.
 pub unsafe fn room<'a, T>(data: *mut T, capacity: usize, needed: usize) -> Result<&'a mut [T]> {
+    if needed == 0 {
+        // An empty C++ vector has no address.
+        return Ok(&mut []);
+    }
     let data = required(std::ptr::NonNull::new(data), "data")?;
     if capacity < needed {
         return Err(Error::Usage(format!("the capacity is {capacity}, and {needed} is needed")));

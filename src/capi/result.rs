@@ -26,6 +26,7 @@ struct Output {
 /// Which of the arpent_result functions gives an output.
 #[repr(C)]
 #[derive(Clone, Copy, PartialEq)]
+#[allow(clippy::enum_variant_names, reason = "the constants of C share one namespace")]
 pub enum OutputKind {
     OutputRaster = 1,
     OutputLayer = 2,
@@ -185,4 +186,32 @@ pub extern "C" fn arpent_result_bytes(
         (*data, *size) = (bytes.as_ptr(), bytes.len());
         Ok(())
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn report(delivered: Arg) -> (Status, Vec<u8>) {
+        let (name, kind) = ("report", OutputKind::OutputBytes);
+        let output = Output { name, lent_name: Lent::new(name), kind, levels: vec![delivered] };
+        let result = ResultHandle { summary: Lent::default(), outputs: vec![output] };
+        let (context, mut data, mut size) = (Context::default(), b"".as_ptr(), 0);
+        let status = arpent_result_bytes(
+            Some(&context),
+            Some(&result),
+            Some(c"report".into()),
+            Some(&mut data),
+            Some(&mut size),
+        );
+        // SAFETY: lent by `result`, which is alive, or else still empty.
+        (status, unsafe { std::slice::from_raw_parts(data, size) }.to_vec())
+    }
+
+    #[test]
+    fn a_kept_file_is_lent_whole_and_a_written_one_is_not() {
+        let content = b"a\0b".to_vec();
+        assert_eq!(report(Arg::Bytes(content.clone().into())), (Status::Ok, content));
+        assert_eq!(report(Arg::Text("report.html".into())), (Status::ErrorUsage, Vec::new()));
+    }
 }

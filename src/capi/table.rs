@@ -23,6 +23,7 @@ pub struct TableHandle {
 /// What a field holds.
 #[repr(C)]
 #[derive(Clone, Copy)]
+#[allow(clippy::enum_variant_names, reason = "the constants of C share one namespace")]
 pub enum FieldKind {
     FieldInteger = 1,
     FieldReal = 2,

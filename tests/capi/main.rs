@@ -56,3 +56,14 @@ fn the_library_exports_the_functions_of_the_header_and_nothing_else() {
     assert_eq!(exported, declared_functions());
     assert!(exported.iter().all(|name| name.starts_with("arpent_")));
 }
+
+#[test]
+fn every_tool_has_its_function_and_a_test_that_calls_it() {
+    let declared = declared_functions();
+    let calls = std::fs::read_to_string(path("tests/capi/tools.cpp")).unwrap();
+    for tool in arpent::tools::all() {
+        let function = format!("arpent_{}", tool.name.replace('-', "_"));
+        assert!(declared.contains(&function), "add {function} to src/capi/tools.rs");
+        assert!(calls.contains(&format!("TOOL({function},")), "add {function} to tools.cpp");
+    }
+}
