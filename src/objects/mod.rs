@@ -14,5 +14,5 @@ pub use census::{Census, Object};
 pub use outline::polygons;
 pub use segment::{Segmentation, Segmenter, segment};
 pub use similar::merge_similar;
-pub use spectral::SpectralIndex;
+pub use spectral::{SpectralIndex, band_pair, normalised_difference};
 pub use stretch::Stretch;

@@ -6,7 +6,7 @@ use crate::grid::{Encoded, Raster, Reuse, Role};
 use crate::job::{Error, Result, nearest_name};
 use crate::objects::{SpectralIndex, Stretch};
 use crate::tools::Run;
-use crate::tools::declare::{Choice, RasterIn, choice, options};
+use crate::tools::declare::{RasterIn, choice, options};
 use serde_json::json;
 
 choice!(SpectralIndex { Ndvi: "ndvi", Ndwi: "ndwi", Rendvi: "rendvi" });
@@ -55,22 +55,16 @@ impl Imagery {
 }
 
 options! {
-    /// How much each band counts.
-    pub struct Weighting {
-        /// Band weights. One per band, then one per index; by default all equal. 0 leaves a band out.
-        weights: Vec<f64> [at_least(0), at_most(1e6), advanced()],
-        /// Spectral indices. Each is added to the image as one more band.
-        index: Vec<SpectralIndex> [advanced()],
+    /// Which band records which part of the spectrum.
+    pub struct Roles {
         /// Band roles. Such as red=3,nir=4, for indices; by default they come from the bands' descriptions and colours.
-        bands: Option<String> [advanced()],
-        /// Use stored values. Skips the stretch of each band to 0-255 and the scaling of the weights, for parameters taken from the literature.
-        raw: bool [advanced()],
+        bands: Option<String>,
     }
 }
 
-impl Weighting {
-    /// `image` with the indices as further bands.
-    pub fn with_indices(&self, image: Raster<f32>) -> Result<Raster<f32>> {
+impl Roles {
+    /// `image` with the roles that the user gave its bands.
+    pub fn assign(&self, image: Raster<f32>) -> Result<Raster<f32>> {
         let mut bands = image.bands.clone();
         for item in self.bands.iter().flat_map(|list| list.split(',')) {
             let wrong = |cause: String| Error::Usage(format!("--bands: '{}' {cause}", item.trim()));
@@ -89,17 +83,42 @@ impl Weighting {
                 .for_each(|band| band.role = None);
             bands[number - 1].role = Some(role);
         }
-        let image = image.with_bands(bands);
-        let mut parts = vec![image.clone()];
-        for &index in &self.index {
-            parts.push(index.of(&image, index.word()).map_err(|role| {
-                let (index, role) = (index.word(), role.name());
-                Error::Usage(format!(
-                    "{index} needs the {role} band; say which it is, as in --bands {role}=4"
-                ))
-            })?);
+        Ok(image.with_bands(bands))
+    }
+
+    /// A band for each of `indices`, from an image whose roles are assigned.
+    pub fn indices(indices: &[SpectralIndex], image: &Raster<f32>) -> Result<Raster<f32>> {
+        SpectralIndex::bands(indices, image).map_err(|(index, role)| {
+            let (index, role) = (index.name(), role.name());
+            Error::Usage(format!(
+                "{index} needs the {role} band; say which it is, as in --bands {role}=4"
+            ))
+        })
+    }
+}
+
+options! {
+    /// How much each band counts.
+    pub struct Weighting {
+        /// Band weights. One per band, then one per index; by default all equal. 0 leaves a band out.
+        weights: Vec<f64> [at_least(0), at_most(1e6), advanced()],
+        /// Spectral indices. Each is added to the image as one more band.
+        index: Vec<SpectralIndex> [advanced()],
+        pub roles: Roles,
+        /// Use stored values. Skips the stretch of each band to 0-255 and the scaling of the weights, for parameters taken from the literature.
+        raw: bool [advanced()],
+    }
+}
+
+impl Weighting {
+    /// `image` with the indices as further bands.
+    pub fn with_indices(&self, image: Raster<f32>) -> Result<Raster<f32>> {
+        let image = self.roles.assign(image)?;
+        if self.index.is_empty() {
+            return Ok(image);
         }
-        Ok(Raster::stack(parts))
+        let indices = Roles::indices(&self.index, &image)?;
+        Ok(Raster::stack(vec![image, indices]))
     }
 
     /// Stretches the bands of `whole` and weighs them, so that the weights sum to `total`.
