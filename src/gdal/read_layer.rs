@@ -4,6 +4,7 @@ use super::api::{Api, Handle};
 use super::crs;
 use super::handle::{Dataset, Owned, VECTOR, text};
 use super::trap::{Trap, unreadable};
+use super::write_layer::is_formula;
 use crate::grid::{Batch, Column, Field, FieldType, Layer, Shape};
 use crate::job::{Error, Result};
 use std::ffi::c_int;
@@ -21,7 +22,7 @@ pub(super) fn from_file(
     let gdal = Trap::new()?;
     let (name, layer) = choose(&gdal, dataset, path, wanted)?;
     // SAFETY: getters of a live layer, with field numbers below the count.
-    let (crs, fields) = unsafe {
+    let (crs, shape, fields) = unsafe {
         let definition = gdal.OGR_L_GetLayerDefn(layer);
         let field = |index| {
             let field = gdal.OGR_FD_GetFieldDefn(definition, index);
@@ -30,13 +31,15 @@ pub(super) fn from_file(
                 2 => FieldType::Real,
                 _ => FieldType::Text,
             };
-            Field::new(text(gdal.OGR_Fld_GetNameRef(field)), kind)
+            Field::new(unmarked(text(gdal.OGR_Fld_GetNameRef(field))), kind)
         };
         let fields: Vec<_> = (0..gdal.OGR_FD_GetFieldCount(definition)).map(field).collect();
-        (crs::export(&gdal, gdal.OGR_L_GetSpatialRef(layer)), fields)
+        let shape =
+            if gdal.OGR_L_GetGeomType(layer) == NO_GEOMETRY { Shape::None } else { Shape::Any };
+        (crs::export(&gdal, gdal.OGR_L_GetSpatialRef(layer)), shape, fields)
     };
     let (path, chosen) = (path.to_string(), name.clone());
-    let layer = Layer::computed(crs, Shape::Any, fields.clone(), move |job, take| {
+    let layer = Layer::computed(crs, shape, fields.clone(), move |job, take| {
         let dataset = Dataset::open(&path, VECTOR, &[], unreadable(&path))?;
         let (_, layer) = choose(&Trap::new()?, &dataset, &path, Some(&chosen))?;
         loop {
@@ -55,6 +58,11 @@ pub(super) fn from_file(
         }
     });
     Ok((name, layer))
+}
+
+/// Without the apostrophe that keeps a formula as text in a spreadsheet.
+fn unmarked(text: String) -> String {
+    text.strip_prefix('\'').filter(|rest| is_formula(rest)).map(String::from).unwrap_or(text)
 }
 
 fn choose(
@@ -124,9 +132,9 @@ unsafe fn next_batch(layer: Handle, fields: &[Field], path: &str) -> Result<Batc
                     } else {
                         f64::NAN
                     }),
-                    Column::Text(values) => {
-                        values.push(set.then(|| text(gdal.OGR_F_GetFieldAsString(feature, index))))
-                    }
+                    Column::Text(values) => values.push(
+                        set.then(|| unmarked(text(gdal.OGR_F_GetFieldAsString(feature, index)))),
+                    ),
                 }
             }
         }

@@ -9,6 +9,7 @@ use super::read_layer::NO_GEOMETRY;
 use super::trap::{Trap, unwritable};
 use crate::grid::{Batch, Column, FieldType, Layer, Shape, wkb};
 use crate::job::{Job, Result};
+use std::borrow::Cow;
 use std::ffi::c_int;
 use std::ptr::null_mut;
 
@@ -64,10 +65,22 @@ pub(super) fn in_transaction(
     call(Api::GDALDatasetCommitTransaction)
 }
 
+/// Whether a spreadsheet would run this cell of a CSV file.
+pub(super) fn is_formula(text: &str) -> bool {
+    let is_number = || text.trim().replace(',', ".").parse().is_ok_and(f64::is_finite);
+    text.trim_start().starts_with(['=', '+', '-', '@']) && !is_number()
+}
+
+/// In a CSV file, an apostrophe in front keeps a formula as text. Reading takes it off again.
+fn as_text(text: &str, csv: bool) -> Cow<'_, str> {
+    if csv && is_formula(text) { format!("'{text}").into() } else { text.into() }
+}
+
 /// A layer of a dataset, and the one feature that carries each row to it.
 struct Sink {
     layer: Handle,
     feature: Owned,
+    csv: bool,
 }
 
 // SAFETY: as for `Owned`; the dataset is not used meanwhile.
@@ -84,11 +97,15 @@ pub(super) fn add(job: &Job, dataset: &Dataset, layer: &Layer, to: &Writing) -> 
 
 impl Sink {
     fn create(dataset: &Dataset, layer: &Layer, to: &Writing) -> Result<Self> {
-        let gdal = Trap::new()?;
+        let (gdal, csv) = (Trap::new()?, to.driver.name == "CSV");
         let crs = layer.crs.as_deref().map(Srs::parse).transpose()?;
         let defaults: &[&str] = match to.driver.name.as_str() {
             "CSV" if layer.shape != Shape::None => &["GEOMETRY=AS_WKT"],
             "ESRI Shapefile" => &["ENCODING=UTF-8"],
+            // The key would otherwise claim the field, and refuse text or repeats in it.
+            "GPKG" if layer.fields.iter().any(|field| field.name.eq_ignore_ascii_case("fid")) => {
+                &["FID=gpkg_fid"]
+            }
             _ => &[],
         };
         let [_, options] = to.driver.options(to.options)?;
@@ -124,7 +141,7 @@ impl Sink {
                     FieldType::Real => 2,
                     FieldType::Text => 4,
                 };
-                let definition = gdal.OGR_Fld_Create(c(&field.name).as_ptr(), kind);
+                let definition = gdal.OGR_Fld_Create(c(&as_text(&field.name, csv)).as_ptr(), kind);
                 let status = gdal.OGR_L_CreateField(raw, definition, 1);
                 gdal.OGR_Fld_Destroy(definition);
                 gdal.check(status == 0, unwritable(to.name))?;
@@ -133,6 +150,7 @@ impl Sink {
                 Owned::new(gdal.OGR_F_Create(gdal.OGR_L_GetLayerDefn(raw)), Api::OGR_F_Destroy);
             Ok(Self {
                 layer: raw,
+                csv,
                 feature: feature.ok_or_else(|| unwritable(to.name)("out of memory".into()))?,
             })
         }
@@ -156,7 +174,11 @@ impl Sink {
                         Column::Real(values) => (!values[row].is_nan())
                             .then(|| gdal.OGR_F_SetFieldDouble(feature, index, values[row])),
                         Column::Text(values) => values[row].as_ref().map(|value| {
-                            gdal.OGR_F_SetFieldString(feature, index, c(value).as_ptr())
+                            gdal.OGR_F_SetFieldString(
+                                feature,
+                                index,
+                                c(&as_text(value, self.csv)).as_ptr(),
+                            )
                         }),
                     };
                     if set.is_none() {

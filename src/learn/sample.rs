@@ -5,7 +5,7 @@
 //! first, and its first rows are a random sample too.
 
 use crate::grid::Raster;
-use crate::job::{Job, Result};
+use crate::job::{Job, Reservation, Result};
 use ndarray::{Array2, Axis};
 use rand::{RngCore, SeedableRng};
 use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
@@ -14,6 +14,11 @@ use std::sync::Mutex;
 /// The random numbers of one task among those that share a seed.
 pub(super) fn random(seed: u64, task: usize) -> Xoshiro256PlusPlus {
     Xoshiro256PlusPlus::seed_from_u64(key(seed, task))
+}
+
+/// Room for a sample, and for the copies of it that a fit makes.
+pub(super) fn reserve(job: &Job, rows: usize, columns: usize) -> Result<Reservation> {
+    job.budget().reserve(rows * (32 * columns + 80), "the sample", "lower --sample-size")
 }
 
 /// No two positions share a key.
@@ -42,7 +47,7 @@ pub fn sample_cells(
 ) -> Result<Array2<f64>> {
     let (bands, width) = (raster.bands.len(), raster.grid.width);
     let count = count.min(raster.grid.window().cells());
-    let _room = job.budget().reserve(count * (16 * bands + 80), "the sample", "lower --sample")?;
+    let _room = reserve(job, count, bands)?;
     let shared = Mutex::new((u64::MAX, Vec::<(u64, Box<[f32]>)>::new()));
     job.map(&raster.grid.tiles(), |&tile| {
         let (values, cells) = (raster.read(job, tile)?, tile.cells());

@@ -7,17 +7,15 @@ mod partition;
 mod points;
 
 use super::pca::{eigen, sign};
-use super::sample::{random, sample_rows};
+use super::sample::{random, reserve, sample_rows};
 use super::{Moments, silhouette};
-use crate::job::{Error, Job, Result};
+use crate::job::{Error, Job, Reservation, Result};
 use multiversion::multiversion;
 use ndarray::{Array1, Array2, Axis, s};
 use partition::Partition;
 use points::Points;
 use rustc_hash::FxHashSet;
-
-/// The most rows that the silhouette of a [`Trial`] is taken over.
-const SILHOUETTE_ROWS: usize = 5000;
+use std::sync::Mutex;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Algorithm {
@@ -91,7 +89,7 @@ impl Clusters {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Trial {
     pub clusters: Clusters,
-    /// Over at most 5,000 of the rows; none for a single cluster.
+    /// Over at most 20,000 of the rows, or 5,000 if there are several trials; none for a single cluster.
     pub silhouette: Option<f64>,
 }
 
@@ -127,13 +125,14 @@ struct Data {
     /// The first principal axis.
     axis: Array1<f64>,
     total: f64,
+    _room: Reservation,
 }
 
 impl KMeans {
     /// The best of the starts, each from centres drawn by k-means++. It is fitted on every whole
     /// row: bound the work with [`sample_rows`] or [`sample_cells`](super::sample_cells).
     pub fn fit(&self, job: &Job, table: &Array2<f64>, k: usize) -> Result<Clusters> {
-        self.best_start(job, &self.prepare(table, k)?, k)
+        self.best_start(job, &self.prepare(job, table, k)?, k)
     }
 
     /// One run from the given centres, a row each.
@@ -143,14 +142,14 @@ impl KMeans {
         table: &Array2<f64>,
         start: &Array2<f64>,
     ) -> Result<Clusters> {
-        let data = self.prepare(table, start.nrows())?;
+        let data = self.prepare(job, table, start.nrows())?;
         self.descend(job, &data, &points::padded(&data.space.place(start)))
     }
 
     /// [`KMeans::fit`] for each number of clusters, with its silhouette.
     pub fn trials(&self, job: &Job, table: &Array2<f64>, counts: &[usize]) -> Result<Vec<Trial>> {
-        let data = self.prepare(table, counts.iter().copied().max().unwrap_or(1))?;
-        let judged = sample_rows(table, SILHOUETTE_ROWS, self.seed);
+        let data = self.prepare(job, table, counts.iter().copied().max().unwrap_or(1))?;
+        let judged = sample_rows(table, if counts.len() > 1 { 5000 } else { 20_000 }, self.seed);
         let placed = data.space.place(&judged);
         job.expect_passes(2 * counts.len());
         let trial = |&k: &usize| {
@@ -161,7 +160,8 @@ impl KMeans {
         counts.iter().map(trial).collect()
     }
 
-    fn prepare(&self, table: &Array2<f64>, k: usize) -> Result<Data> {
+    fn prepare(&self, job: &Job, table: &Array2<f64>, k: usize) -> Result<Data> {
+        let _room = reserve(job, table.nrows(), table.ncols())?;
         let whole = |&row: &usize| table.row(row).iter().all(|value| value.is_finite());
         let table = table.select(Axis(0), &Vec::from_iter((0..table.nrows()).filter(whole)));
         let moments = Moments::of_rows(&table, None);
@@ -172,18 +172,25 @@ impl KMeans {
         require_distinct(&placed, k)?;
         let (_, axes) = eigen(&covariance)?;
         let axis = &axes.column(0) * sign(axes.column(0));
-        Ok(Data { space, points: Points::new(&placed), axis, total: placed.pow2().sum() })
+        Ok(Data { space, points: Points::new(&placed), axis, total: placed.pow2().sum(), _room })
     }
 
     fn best_start(&self, job: &Job, data: &Data, k: usize) -> Result<Clusters> {
-        let found = job.map(&Vec::from_iter(0..self.starts.max(1)), |&start| {
-            self.descend(job, data, &data.points.spread_centres(k, &mut random(self.seed, start)))
+        let best = Mutex::new(None::<(usize, Clusters)>);
+        job.map(&Vec::from_iter(0..self.starts.max(1)), |&start| {
+            let centres = data.points.spread_centres(k, &mut random(self.seed, start));
+            let found = self.descend(job, data, &centres)?;
+            let best = &mut *best.lock().unwrap();
+            if best.as_ref().is_none_or(|(at, old)| (found.within, start) < (old.within, *at)) {
+                *best = Some((start, found));
+            }
+            Ok(())
         })?;
-        Ok(found.into_iter().min_by(|a, b| a.within.total_cmp(&b.within)).expect("a start"))
+        Ok(best.into_inner().unwrap().expect("a start").1)
     }
 
     fn descend(&self, job: &Job, data: &Data, start: &[f64]) -> Result<Clusters> {
-        let Data { space, points, axis, total } = data;
+        let Data { space, points, axis, total, .. } = data;
         // The usual four components get code of their own, without loops over coordinates.
         let descend = if points.dims == 4 { descend::<4> } else { descend::<0> };
         let (centres, sizes, within, converged) = descend(job, self, points, start)?;

@@ -1,3 +1,12 @@
+pub(super) mod charts;
+mod cluster;
+pub(super) mod counts;
+mod number;
+mod pca;
+mod results;
+pub(super) mod table;
+pub(super) mod variables;
+
 use super::Entry;
 
-pub const TOOLS: &[Entry] = &[];
+pub const TOOLS: &[Entry] = &[Entry::of::<pca::Components>(), Entry::of::<cluster::Cluster>()];

@@ -4,6 +4,7 @@
 
 mod components;
 mod kmeans;
+mod tools;
 
 use arpent::grid::{Grid, Raster};
 use ndarray::Array2;
