@@ -17,7 +17,7 @@ from qgis.PyQt.QtGui import QIcon
 
 from . import arpent  # type: ignore[attr-defined]
 from .arguments import Values, arguments, for_checking
-from .declaration import Tool, help_panel, is_output, key, reword
+from .declaration import Tool, changes, help_panel, is_output, key, reword
 from .destinations import Destination, destinations, protect_copied_inputs
 from .loading import load_on_completion, refresh_replaced
 from .parameters import parameters_of
@@ -92,7 +92,7 @@ class Algorithm(QgsProcessingAlgorithm):
 
         paths = summary.pop("outputs")
         self.written = [(target, paths.get(target.option["name"], [])) for target in targets]
-        load_on_completion(self.written, context)
+        load_on_completion(self.written, changes(self.tool, options), context)
         taken = [option["name"] for option in self.tool["options"] if is_output(option)]
         results: Values = {
             name.upper(): figure
@@ -109,7 +109,6 @@ class Algorithm(QgsProcessingAlgorithm):
     def postProcessAlgorithm(
         self, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> Values:
-        """Runs on the main thread, where the project may be changed."""
         refresh_replaced([path for _, levels in self.written for path in levels], context)
         return {}
 

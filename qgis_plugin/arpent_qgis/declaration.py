@@ -76,5 +76,20 @@ def help_panel(tool: Tool) -> str:
     return "\n".join([*about, *entries(False), "<h3>Advanced</h3>", *entries(True)])
 
 
+def changes(tool: Tool, options: dict[str, Any]) -> str:
+    """Such as "scale 50, shape 0.3": the first few main settings that are not at their defaults."""
+
+    def typed(value: Any) -> str:
+        return f"{value:g}" if isinstance(value, float) else str(value).replace(" ", "")
+
+    found = []
+    for option in tool["options"]:
+        if option["kind"] in ("integer", "number", "choice", "text") and not option["advanced"]:
+            value = ",".join(map(typed, options[option["name"]]))
+            if value and value != option["default"]:
+                found.append(f"{option['name'].replace('_', ' ')} {value}")
+    return ", ".join(found[:3])
+
+
 def is_advanced(option: Option) -> bool:
     return bool(option["advanced"] or option["name"] == "overwrite")

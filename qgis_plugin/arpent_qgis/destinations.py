@@ -36,7 +36,7 @@ class Destination:
     path: str
     #: The project to load it into, if any.
     project: QgsProject | None
-    #: What the layer tree calls it.
+    #: What the user calls it; empty for a temporary file.
     name: str
 
 
@@ -71,7 +71,7 @@ def _destination(option: Option, value: Any, context: QgsProcessingContext) -> D
     if not name and not path.startswith(QgsProcessingUtils.tempFolder()):
         file, layer = split_layer(path)
         name = layer or os.path.splitext(os.path.basename(file))[0]
-    return Destination(option, path, project, name or option["label"])
+    return Destination(option, path, project, name)
 
 
 def split_layer(source: str) -> tuple[str, str]:

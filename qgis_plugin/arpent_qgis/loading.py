@@ -12,6 +12,7 @@ from qgis.core import (
     QgsRasterLayer,
 )
 from qgis.PyQt import sip
+from qgis.PyQt.QtCore import QMetaObject
 
 from .declaration import key
 from .destinations import Destination, same_file, split_layer
@@ -39,8 +40,9 @@ class Arrival(QgsProcessingLayerPostProcessorInterface):
 
 
 def load_on_completion(
-    written: list[tuple[Destination, list[str]]], context: QgsProcessingContext
+    written: list[tuple[Destination, list[str]]], settings: str, context: QgsProcessingContext
 ) -> None:
+    """`settings` go in the names of temporary layers, so that trials can be told apart."""
     run: list[Shown] = []
     hints = QgsProcessingUtils.LayerHint
     for target, levels in written:
@@ -48,7 +50,9 @@ def load_on_completion(
             continue
         hint = hints.Raster if target.option["kind"] == "raster_output" else hints.Vector
         for level, path in enumerate(levels):
-            name = f"{target.name}, level {level + 1}" if len(levels) > 1 else target.name
+            name = target.name or target.option["label"]
+            name += f", level {level + 1}" if len(levels) > 1 else ""
+            name += f" ({settings})" if settings and not target.name else ""
             details = QgsProcessingContext.LayerDetails(
                 name, target.project, key(target.option), hint
             )
@@ -59,7 +63,10 @@ def load_on_completion(
 
 
 def _arrange(run: list[Shown], project: QgsProject) -> None:
-    """Puts lines over fills over rasters, and coarse levels over fine ones."""
+    """Puts lines over fills over rasters, and coarse levels over fine ones.
+
+    They go to the top: QGIS puts them by the active layer, which may lie under the image.
+    """
 
     def depth(shown: Shown) -> tuple[bool, bool, int]:
         return isinstance(shown.layer, QgsRasterLayer), shown.style == "classes", -shown.level
@@ -69,9 +76,8 @@ def _arrange(run: list[Shown], project: QgsProject) -> None:
     if not all(nodes):
         return
     group = nodes[0].parent()
-    top = min(group.children().index(node) for node in nodes if node.parent() is group)
     has_outlines = any(shown.style == "outlines" for shown in run)
-    for place, (shown, node) in enumerate(zip(ordered, nodes), top):
+    for place, (shown, node) in enumerate(zip(ordered, nodes)):
         moved = node.clone()
         if shown.style == "labels":
             # Their legend says nothing, and beside outlines they would only veil the image.
@@ -87,5 +93,6 @@ def refresh_replaced(paths: list[str], context: QgsProcessingContext) -> None:
     files = {split_layer(path)[0] for path in paths}
     for layer in context.project().mapLayers().values() if context.project() else []:
         if any(same_file(split_layer(layer.source())[0], file) for file in files):
-            layer.reload()
-            layer.triggerRepaint()
+            # Inside a model, this is not the layer's own thread.
+            QMetaObject.invokeMethod(layer, "reload")
+            QMetaObject.invokeMethod(layer, "triggerRepaint")

@@ -131,6 +131,8 @@ def _number(option: Option, optional: bool) -> QgsProcessingParameterDefinition:
         number.setMinimum(0)
     if option["max"] is not None:
         number.setMaximum(min(option["max"], LARGEST_INTEGER) if whole else option["max"])
+    if not whole and option["max"] is not None and option["max"] <= 1 and (default or 0) >= 0.1:
+        number.setMetadata({"widget_wrapper": {"decimals": 3}})
     return number
 
 

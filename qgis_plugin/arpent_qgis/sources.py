@@ -60,10 +60,12 @@ class Sources:
         if part:
             part = QgsProcessingFeatureSourceDefinition(part)
             part.selectedFeaturesOnly = selected
-            return self._copy(layer, QgsProcessingUtils.variantToSource(part, self.context))
-        if not selected and _is_as_stored(layer):
+            source = QgsProcessingUtils.variantToSource(part, self.context)
+        elif selected or not _is_as_stored(layer):
+            source = QgsProcessingFeatureSource(layer, self.context)
+        else:
             return str(layer.source())
-        return self._copy(layer, QgsProcessingFeatureSource(layer, self.context), selected)
+        return self._copy(layer, source, selected)
 
     def _raster(self, layer: QgsMapLayer) -> str:
         if layer.providerType() != "gdal":
@@ -84,7 +86,7 @@ class Sources:
         return str(layer.source())
 
     def _copy(
-        self, layer: QgsVectorLayer, source: QgsProcessingFeatureSource, selected: bool = False
+        self, layer: QgsVectorLayer, source: QgsProcessingFeatureSource, selected: bool
     ) -> str:
         path = str(QgsProcessingUtils.generateTempFilename("input.gpkg"))
         options = QgsVectorFileWriter.SaveVectorOptions()
@@ -97,7 +99,8 @@ class Sources:
         )
         request = QgsFeatureRequest()
         if selected:
-            request.setFilterFids(layer.selectedFeatureIds())
+            # A selection comes in a new order each time, and the order can decide a result.
+            request.setFilterFids(layer.selectedFeatureIds()).addOrderBy("$id")
         # The library uses self-crossing polygons where it can, so QGIS need not refuse them.
         unchecked = QgsProcessingFeatureSource.Flag.FlagSkipGeometryValidityChecks
         if writer.hasError() or not writer.addFeatures(source.getFeatures(request, unchecked)):

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import random
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Dict
+from xml.etree import ElementTree
 
 from qgis.core import (
     QgsCategorizedSymbolRenderer,
@@ -30,7 +32,7 @@ from qgis.PyQt.QtGui import QColor
 Palette = Dict[str, QColor]
 
 #: From fine to coarse. All stand out on imagery, and from each other for colour-blind readers.
-OUTLINE_COLOURS = ["#ffe620", "#ff4d2e", "#19e0ff", "#ffffff"]
+OUTLINE_COLOURS = ["#ffe620", "#19e0ff", "#ff4d2e", "#ffffff"]
 VIRIDIS = ["#440154", "#3b528b", "#21918c", "#5ec962", "#fde725"]
 LABEL_STOPS = 4096
 #: How many cells a raster's range is estimated from.
@@ -124,16 +126,30 @@ def _ramp(layer: QgsRasterLayer, stops: list[tuple[float, QColor]]) -> None:
 def _raster_classes(layer: QgsRasterLayer, palette: Palette) -> None:
     provider = layer.dataProvider()
     # A GeoTIFF's colour table is padded with black to 256 or 65,536 entries.
-    table = [item for item in provider.colorTable(1) if item.color.rgb() & 0xFFFFFF]
+    names = _class_names(layer)
+    table = [
+        item
+        for item in provider.colorTable(1)
+        if item.color.rgb() & 0xFFFFFF or item.value in names
+    ]
     classes = QgsPalettedRasterRenderer.colorTableToClassData(table)
     if not classes:
         classes = QgsPalettedRasterRenderer.classDataFromRaster(provider, 1)
         for index, each in enumerate(classes):
-            each.color = _distinct(index)
+            each.color, each.label = _distinct(index), names.get(each.value, each.label)
     for each in classes:
         palette.setdefault(each.label, each.color)
         palette.setdefault(str(int(each.value)), each.color)
     layer.setRenderer(QgsPalettedRasterRenderer(provider, 1, classes))
+
+
+def _class_names(layer: QgsRasterLayer) -> dict[int, str]:
+    """By code. QGIS reads them only along with a colour table, which wide codes cannot have."""
+    sidecar = Path(f"{layer.source()}.aux.xml")
+    if not sidecar.is_file():
+        return {}
+    items = ElementTree.parse(sidecar).iterfind("PAMRasterBand[@band='1']/CategoryNames/Category")
+    return {code: item.text for code, item in enumerate(items) if item.text}
 
 
 def _vector_classes(layer: QgsVectorLayer, palette: Palette) -> None:

@@ -5,9 +5,19 @@ import os
 from pathlib import Path
 
 import numpy as np
+import processing
 from common import LANDSAT, TEMPORARY, Feedback, cells, command, here, in_project, refusal, segment
 from osgeo import gdal
-from qgis.core import QgsProperty, QgsRasterLayer, QgsVectorLayer
+from qgis.core import (
+    QgsProcessingModelAlgorithm,
+    QgsProcessingModelChildAlgorithm,
+    QgsProcessingModelChildParameterSource,
+    QgsProcessingModelOutput,
+    QgsProject,
+    QgsProperty,
+    QgsRasterLayer,
+    QgsVectorLayer,
+)
 
 
 def the_result_is_the_command_lines():
@@ -79,3 +89,22 @@ def cancelling_leaves_nothing():
 def errors_name_options_as_the_dialog_does():
     message = refusal(SCALE="80,30")
     assert "“Scale” must rise" in message and "Traceback" not in message
+
+
+def tools_chain_in_a_model():
+    source, model = QgsProcessingModelChildParameterSource, QgsProcessingModelAlgorithm()
+    first, second = map(QgsProcessingModelChildAlgorithm, ["arpent:segment", "arpent:polygonize"])
+    first.setChildId("first")
+    first.addParameterSources("INPUT", [source.fromStaticValue(LANDSAT)])
+    second.setChildId("second")
+    second.addParameterSources("INPUT", [source.fromChildOutput("first", "OUTPUT")])
+    output = QgsProcessingModelOutput("Fields")
+    output.setChildOutputName("POLYGONS")
+    second.setModelOutputs({"Fields": output})
+    model.addChildAlgorithm(first)
+    model.addChildAlgorithm(second)
+    model.updateDestinationParameters()
+    (destination,) = model.destinationParameterDefinitions()
+    processing.runAndLoadResults(model, {destination.name(): TEMPORARY})
+    (layer,) = QgsProject.instance().mapLayersByName("Fields")
+    assert layer.featureCount() == segment()["OBJECTS"]

@@ -40,7 +40,8 @@ def _raster(cells, classes=None):
         table = gdal.ColorTable()
         for code, (_, colour) in classes.items():
             table.SetColorEntry(code, colour)
-        file.GetRasterBand(1).SetColorTable(table)
+        if cells.dtype == "uint8":
+            file.GetRasterBand(1).SetColorTable(table)
         names = [classes.get(code, [""])[0] for code in range(max(classes) + 1)]
         file.GetRasterBand(1).SetCategoryNames(names)
     gdal.GetDriverByName("GTiff").CreateCopy(here("raster.tif"), file)
@@ -61,8 +62,8 @@ def all_levels_load_as_outlines_with_the_coarser_bolder_and_on_top():
     values = {"INPUT": LANDSAT, "SCALE": "30,60,120", "OUTPUT": TEMPORARY, "POLYGONS": TEMPORARY}
     processing.runAndLoadResults("arpent:segment", values)
     layers = [node.layer() for node in QgsProject.instance().layerTreeRoot().children()]
-    names = [f"Polygons, level {level}" for level in (3, 2, 1)]
-    assert [layer.name() for layer in layers] == [*names, "Label raster"]
+    names = [*(f"Polygons, level {level}" for level in (3, 2, 1)), "Label raster"]
+    assert [layer.name() for layer in layers] == [f"{name} (scale 30,60,120)" for name in names]
     widths = [layer.renderer().symbol().symbolLayer(0).strokeWidth() for layer in layers[:3]]
     assert widths[0] > widths[1] > widths[2]
     alpha = _drawn(layers[1], QgsRectangle(635e3, 220e3, 638e3, 223e3))[..., 3]
@@ -90,8 +91,9 @@ def classes_keep_their_names_and_colours_in_rasters_and_polygons():
 
 
 def classes_without_a_colour_table_get_a_colour_each():
-    layer = _raster(np.array([[-5, 300], [70000, 300]], "int32"))
+    layer = _raster(np.array([[-5, 300], [70000, 300]], "int32"), {300: ("scree", (0, 0, 0))})
     apply_styles([Shown("classes", 0, layer)])
+    assert [each.label for each in layer.renderer().classes()][1] == "scree"
     assert len(np.unique(_drawn(layer)[50::100, 50::100].reshape(-1, 4), axis=0)) == 3
 
 
