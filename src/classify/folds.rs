@@ -26,14 +26,23 @@ pub struct Fold {
 
 impl Groups {
     pub fn new(samples: &Samples) -> Self {
+        Self::by(samples, |row| samples.groups[row] as usize)
+    }
+
+    /// Each sample alone: for a learner's own tuning, which no reported figure rests on.
+    pub fn singly(samples: &Samples) -> Self {
+        Self::by(samples, |row| row)
+    }
+
+    fn by(samples: &Samples, group: impl Fn(usize) -> usize) -> Self {
         let mut rows: Vec<usize> = (0..samples.len()).collect();
-        rows.sort_by_key(|&row| samples.groups[row]);
+        rows.sort_by_key(|&row| group(row));
         let mut all = Self {
             groups: Vec::new(),
             samples_of_class: vec![0; samples.class_count],
             of_class: vec![0; samples.class_count],
         };
-        for rows in rows.chunk_by(|&a, &b| samples.groups[a] == samples.groups[b]) {
+        for rows in rows.chunk_by(|&a, &b| group(a) == group(b)) {
             let mut classes = BTreeMap::new();
             rows.iter()
                 .for_each(|&row| *classes.entry(samples.classes[row] as usize).or_insert(0) += 1);
@@ -71,7 +80,8 @@ impl Groups {
                 group.classes.iter().map(part)
             };
             let fullness = |fold: usize| {
-                parts().map(|(class, part)| part * held[fold][class]).sum::<f64>() / shares[fold]
+                let halfway = |(class, part): (usize, f64)| part * (held[fold][class] + part / 2.0);
+                parts().map(halfway).sum::<f64>() / shares[fold]
             };
             let emptiest = (0..shares.len()).min_by(|&a, &b| fullness(a).total_cmp(&fullness(b)));
             let fold = emptiest.expect("there is a fold");

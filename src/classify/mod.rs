@@ -7,18 +7,29 @@
 mod file;
 mod folds;
 mod forest;
+mod mlp;
 mod model;
+pub mod network;
 mod packed;
 mod samples;
+mod scaling;
+mod select;
+mod settings;
+mod stack;
+mod svm;
 mod validate;
 
 pub use file::{Class, ModelFile};
-pub use forest::Forest;
-pub use model::{Kind, Model, Settings};
+pub use model::Model;
 pub use samples::{Random, Samples, bounded_rows, random};
+pub use select::{Step, select_features};
+pub use settings::{Kernel, Kind, MlpForm, Settings};
 pub use validate::{HeldOut, Validation, validate};
 
 use ndarray::ArrayView1;
+
+/// Rows are predicted in blocks of this many.
+const BLOCK: usize = 512;
 
 /// The likeliest class and the next. Of equals, the first wins.
 pub fn ranking(probabilities: ArrayView1<f32>) -> (usize, usize) {
@@ -34,6 +45,10 @@ pub fn ranking(probabilities: ArrayView1<f32>) -> (usize, usize) {
 
 /// What is wrong with a model that was read from a file.
 type Fault = &'static str;
+
+fn all_finite(values: &[f32]) -> bool {
+    values.iter().all(|value| value.is_finite())
+}
 
 fn require(sound: bool, fault: Fault) -> Result<(), Fault> {
     sound.then_some(()).ok_or(fault)

@@ -2,7 +2,7 @@
 
 use super::folds::{Fold, Groups};
 use super::samples::take_rows;
-use super::{Model, Samples, Settings, ranking};
+use super::{Kind, Model, Samples, Settings, ranking};
 use crate::job::{Job, Result};
 use ndarray::Array2;
 
@@ -20,9 +20,11 @@ impl Validation {
         settings.passes() * self.fits(settings)
     }
 
-    fn fits(self, _settings: &Settings) -> usize {
+    fn fits(self, settings: &Settings) -> usize {
         match self {
             Self::Folds(..2) => 0,
+            // A stack has folds of its own, and nesting them would take too long.
+            Self::Folds(_) if settings.kind == Kind::Stack => 1,
             Self::Folds(folds) => folds,
             Self::Split(_) => 1,
         }
@@ -55,15 +57,15 @@ impl HeldOut {
 
     /// Fits and tests on each fold.
     pub(super) fn of(
+        job: &Job,
         samples: &Samples,
         folds: &[Fold],
         settings: &Settings,
-        job: &Job,
     ) -> Result<Self> {
         let mut all = Array2::zeros((samples.len(), samples.class_count));
         for Fold { fitted, tested } in folds {
-            let model = Model::fit_rows(samples, fitted, settings, job)?;
-            let predicted = model.predict(take_rows(&samples.features, tested).view(), job)?;
+            let model = Model::fit_rows(job, samples, fitted, settings)?;
+            let predicted = model.predict(job, take_rows(&samples.features, tested).view())?;
             tested
                 .iter()
                 .zip(predicted.rows())
@@ -78,11 +80,11 @@ impl HeldOut {
 /// Tests `settings` on held-out groups. `names` are the classes', for the notes that say what
 /// could not be tested. There is no result when none is asked for, or none is possible.
 pub fn validate(
+    job: &Job,
     samples: &Samples,
     names: &[&str],
     settings: &Settings,
     validation: Validation,
-    job: &Job,
 ) -> Result<Option<HeldOut>> {
     if validation.fits(settings) == 0 {
         return Ok(None);
@@ -99,25 +101,26 @@ pub fn validate(
             if folds < asked && groups.most_folds() > 0 {
                 let scarce = with_groups(folds);
                 job.note(format!(
-                    "validating with {folds} folds instead of {asked}: there are only {folds} separate samples of {scarce}"
+                    "Validating with {folds} folds instead of {asked}: there are only {folds} separate samples of {scarce}."
                 ));
             }
             vec![1.0; folds]
         }
     };
     let mut folds = groups.deal(&shares, settings.seed);
-    folds.truncate(validation.fits(settings));
+    folds.truncate(if matches!(validation, Validation::Split(_)) { 1 } else { usize::MAX });
     folds.retain(|fold| fold.is_usable(samples));
+    folds.truncate(validation.fits(settings));
     if folds.is_empty() {
-        job.note("the accuracy cannot be estimated: that takes two separate samples of a class");
+        job.note("The accuracy cannot be estimated: that takes two separate samples of a class.");
         return Ok(None);
     }
     if groups.of_class.contains(&1) {
         let lone = with_groups(1);
         job.note(format!(
-            "the accuracy leaves out {lone}: testing a class takes two separate samples"
+            "The accuracy leaves out {lone}: testing a class takes two separate samples."
         ));
     }
     job.expect_passes(folds.len() * settings.passes());
-    HeldOut::of(samples, &folds, settings, job).map(Some)
+    HeldOut::of(job, samples, &folds, settings).map(Some)
 }

@@ -22,7 +22,7 @@ pub struct Column {
     pub fill: f32,
 }
 
-pub fn columns(table: ArrayView2<f32>, job: &Job) -> Result<Vec<Column>> {
+pub fn columns(job: &Job, table: ArrayView2<f32>) -> Result<Vec<Column>> {
     // Sixteen columns share a cache line.
     let strips: Vec<_> = table.axis_chunks_iter(Axis(1), 16).collect();
     let bin_strip = |strip: &ArrayView2<f32>| {

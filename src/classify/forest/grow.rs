@@ -12,6 +12,8 @@ pub struct Ground<'a> {
     pub classes: &'a [u32],
     pub rows_by_class: &'a [Vec<usize>],
     pub weights: &'a [f32],
+    /// Draws every class equally often. Weights alone would hardly move a full tree.
+    pub balance: bool,
 }
 
 pub struct Grown {
@@ -69,7 +71,16 @@ impl Ground<'_> {
     fn bootstrap(&self, random: &mut Random) -> (Vec<Member>, Vec<bool>) {
         let count = self.classes.len();
         let mut draws = vec![0u32; count];
-        (0..count).for_each(|_| draws[random.random_range(0..count as u32) as usize] += 1);
+        let present: Vec<_> = self.rows_by_class.iter().filter(|rows| !rows.is_empty()).collect();
+        for draw in 0..count {
+            let row = if self.balance {
+                let rows = present[draw % present.len()];
+                rows[random.random_range(0..rows.len() as u32) as usize]
+            } else {
+                random.random_range(0..count as u32) as usize
+            };
+            draws[row] += 1;
+        }
         let member = |&row: &usize| Member {
             row: row as u32,
             weight: draws[row] as f32 * self.weights[row],

@@ -6,16 +6,13 @@ mod split;
 mod tree;
 
 use super::samples::{Samples, random};
-use super::{Fault, packed, ranking, require};
+use super::{BLOCK, Fault, Settings, packed, ranking, require};
 use crate::job::{Job, Result};
 use grow::{Ground, Grown};
 use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use tree::Tree;
-
-/// So many rows go through the trees together.
-const BLOCK: usize = 512;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Forest {
@@ -33,13 +30,15 @@ pub struct Forest {
 
 impl Forest {
     /// Takes one pass.
-    pub fn fit(samples: &Samples, trees: usize, seed: u64, job: &Job) -> Result<Self> {
-        let columns = bins::columns(samples.features.view(), job)?;
+    pub fn fit(job: &Job, samples: &Samples, settings: &Settings) -> Result<Self> {
+        let &Settings { trees, balance, seed, .. } = settings;
+        let columns = bins::columns(job, samples.features.view())?;
         let ground = Ground {
             columns: &columns,
             classes: &samples.classes,
             rows_by_class: &samples.rows_by_class(),
-            weights: &samples.weights,
+            weights: &samples.fitting_weights(false),
+            balance,
         };
         let numbers: Vec<u64> = (0..trees as u64).collect();
         let grown = job.map(&numbers, |&tree| Ok(ground.grow(random(seed, tree))))?;
@@ -55,7 +54,7 @@ impl Forest {
             importances: shares(&importances).collect(),
             out_of_bag: None,
         };
-        forest.out_of_bag = forest.score_out_of_bag(samples, &bags, job)?;
+        forest.out_of_bag = forest.score_out_of_bag(job, samples, &bags)?;
         Ok(forest)
     }
 
@@ -86,9 +85,9 @@ impl Forest {
 
     fn score_out_of_bag(
         &self,
+        job: &Job,
         samples: &Samples,
         bags: &[Vec<bool>],
-        job: &Job,
     ) -> Result<Option<f64>> {
         let blocks: Vec<_> = samples.features.axis_chunks_iter(Axis(0), BLOCK).collect();
         let score = |(block, rows): (usize, &ArrayView2<f32>)| {

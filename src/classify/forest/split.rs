@@ -1,8 +1,7 @@
 //! The best Gini split of a node, for eight features at once: one in each vector lane.
 
 use super::bins::BINS;
-use multiversion::multiversion;
-use std::array::from_fn;
+use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 
 pub const LANES: usize = 8;
 type Lanes = [f32; LANES];
@@ -26,47 +25,49 @@ pub struct Part {
 /// For each lane, the last bin that goes left, and the sum over both sides and all classes of
 /// weight² / the side's weight, which is greatest where the Gini impurity is least.
 /// The score is 0 for a feature that is constant in the node.
-#[derive(Default)]
-pub struct Best {
-    pub score: Lanes,
-    pub bin: Lanes,
+pub struct Best<V = Lanes> {
+    pub score: V,
+    pub bin: V,
 }
 
 /// Memory that the nodes of a tree use in turn.
 #[derive(Default)]
 pub struct Scratch {
-    /// All zero between calls.
-    histogram: Vec<Lanes>,
-    lanes: Vec<Lanes>,
+    /// One for each class in the node, all zero between calls.
+    histograms: Vec<Histogram>,
+    values: Vec<Lanes>,
 }
+
+#[derive(Clone)]
+#[repr(align(64))]
+struct Histogram([Lanes; BINS]);
 
 /// Weights on both sides of one threshold, gathered class by class.
-#[derive(Default)]
-struct Sides {
-    left: Lanes,
-    right: Lanes,
-    left_squares: Lanes,
-    right_squares: Lanes,
+#[derive(Clone, Copy)]
+struct Sides<S: Simd> {
+    weights: [f32x8<S>; 2],
+    squares: [f32x8<S>; 2],
 }
 
-impl Sides {
+impl<S: Simd> Sides<S> {
     #[inline(always)]
-    fn add(&mut self, left: Lanes, right: Lanes) {
-        self.left = from_fn(|i| self.left[i] + left[i]);
-        self.right = from_fn(|i| self.right[i] + right[i]);
-        self.left_squares = from_fn(|i| self.left_squares[i] + left[i] * left[i]);
-        self.right_squares = from_fn(|i| self.right_squares[i] + right[i] * right[i]);
+    fn new(zero: f32x8<S>) -> Self {
+        Self { weights: [zero; 2], squares: [zero; 2] }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, left: f32x8<S>, right: f32x8<S>) {
+        self.weights = [self.weights[0] + left, self.weights[1] + right];
+        self.squares = [self.squares[0] + left * left, self.squares[1] + right * right];
     }
 
     /// An empty side must weigh exactly 0: its score is then NaN, and never the best.
     #[inline(always)]
-    fn offer(&self, bin: Lanes, best: &mut Best) {
-        let Self { left, right, left_squares, right_squares } = self;
-        let score: Lanes = from_fn(|i| {
-            (left_squares[i] * right[i] + right_squares[i] * left[i]) / (left[i] * right[i])
-        });
-        best.bin = from_fn(|i| if score[i] > best.score[i] { bin[i] } else { best.bin[i] });
-        best.score = from_fn(|i| if score[i] > best.score[i] { score[i] } else { best.score[i] });
+    fn offer(&self, bin: f32x8<S>, best: &mut Best<f32x8<S>>) {
+        let [left, right] = self.weights;
+        let score = (self.squares[0] * right + self.squares[1] * left) / (left * right);
+        let better = score.simd_gt(best.score);
+        *best = Best { score: better.select(score, best.score), bin: better.select(bin, best.bin) };
     }
 }
 
@@ -77,89 +78,104 @@ pub fn search(
     parts: &[Part],
     scratch: &mut Scratch,
 ) -> Best {
-    if members.len().pow(2) < BINS * (2 + 2 * parts.len()) {
-        by_comparing(columns, members, parts, &mut scratch.lanes)
-    } else {
-        by_counting(columns, members, parts, scratch)
-    }
+    dispatch!(Level::new(), simd => {
+        let zero = f32x8::splat(simd, 0.0);
+        let mut best = Best { score: zero, bin: zero };
+        if members.len().pow(2) < BINS * (4 + 4 * parts.len()) {
+            by_comparing(simd, columns, members, parts, &mut scratch.values, &mut best);
+        } else {
+            by_counting(simd, columns, members, parts, &mut scratch.histograms, &mut best);
+        }
+        Best { score: best.score.to_array(), bin: best.bin.to_array() }
+    })
 }
 
 /// Tries each member's value as the threshold. Quadratic, but without branches or fixed costs.
-#[multiversion(targets("x86_64+avx2"))]
-fn by_comparing(
+#[inline(always)]
+fn by_comparing<S: Simd>(
+    simd: S,
     columns: &[&[u8]],
     members: &[Member],
     parts: &[Part],
     values: &mut Vec<Lanes>,
-) -> Best {
+    best: &mut Best<f32x8<S>>,
+) {
+    const TOGETHER: usize = 4;
+    let zero = f32x8::splat(simd, 0.0);
     values.clear();
-    values.resize(members.len(), [0.0; LANES]);
+    values.resize(members.len().next_multiple_of(TOGETHER), [BINS as f32; LANES]);
     for (lane, column) in columns.iter().enumerate().take(LANES) {
         for (value, member) in values.iter_mut().zip(members) {
             value[lane] = f32::from(column[member.row as usize]);
         }
     }
-    let mut best = Best::default();
-    for threshold in values.iter() {
-        let mut sides = Sides::default();
+    for thresholds in values.as_chunks::<TOGETHER>().0 {
+        let mut sides = [Sides::new(zero); TOGETHER];
         for part in parts {
-            let mut left = [0.0; LANES];
+            let mut left = [zero; TOGETHER];
             let range = part.start..part.end;
             for (value, member) in values[range.clone()].iter().zip(&members[range]) {
-                let weight = member.weight;
-                left = from_fn(|i| left[i] + if value[i] <= threshold[i] { weight } else { 0.0 });
+                let value = f32x8::load_array_ref(simd, value);
+                for at in 0..TOGETHER {
+                    let goes_left = value.simd_le(f32x8::load_array_ref(simd, &thresholds[at]));
+                    left[at] += goes_left.select(f32x8::splat(simd, member.weight), zero);
+                }
             }
-            // The part's weight was summed in the same order, so nothing is left of it by rounding.
-            sides.add(left, from_fn(|i| part.weight - left[i]));
+            // The part's weight was summed in the same order, so rounding leaves nothing over.
+            for at in 0..TOGETHER {
+                sides[at].add(left[at], f32x8::splat(simd, part.weight) - left[at]);
+            }
         }
-        sides.offer(*threshold, &mut best);
+        for at in 0..TOGETHER {
+            sides[at].offer(f32x8::load_array_ref(simd, &thresholds[at]), best);
+        }
     }
-    best
 }
 
-#[multiversion(targets("x86_64+avx2"))]
-fn by_counting(
+#[inline(always)]
+fn by_counting<S: Simd>(
+    simd: S,
     columns: &[&[u8]],
     members: &[Member],
     parts: &[Part],
-    scratch: &mut Scratch,
-) -> Best {
-    let size = BINS * parts.len();
-    if scratch.histogram.len() < size {
-        scratch.histogram.resize(size, [0.0; LANES]);
+    histograms: &mut Vec<Histogram>,
+    best: &mut Best<f32x8<S>>,
+) {
+    let zero = f32x8::splat(simd, 0.0);
+    if histograms.len() < parts.len() {
+        histograms.resize(parts.len(), Histogram([[0.0; LANES]; BINS]));
     }
-    let histograms = scratch.histogram[..size].as_chunks_mut::<BINS>().0;
-    for (histogram, part) in histograms.iter_mut().zip(parts) {
+    let histograms = &mut histograms[..parts.len()];
+    for (Histogram(histogram), part) in histograms.iter_mut().zip(parts) {
         let members = &members[part.start..part.end];
-        if let Ok(columns) = <[&[u8]; LANES]>::try_from(columns) {
-            let columns = columns.map(|column| &column[..columns[0].len()]);
-            for member in members {
-                for (lane, column) in columns.iter().enumerate() {
-                    histogram[usize::from(column[member.row as usize])][lane] += member.weight;
-                }
-            }
-        } else {
-            for (lane, column) in columns.iter().enumerate().take(LANES) {
-                for member in members {
-                    histogram[usize::from(column[member.row as usize])][lane] += member.weight;
-                }
-            }
+        match <&[&[u8]; LANES]>::try_from(columns) {
+            // The usual case, in which the loop over the lanes is unrolled.
+            Ok(all) => count(&all.map(|column| &column[..all[0].len()]), members, histogram),
+            Err(_) => count(columns, members, histogram),
         }
-        let mut sum = [0.0; LANES];
+        let mut sum = zero;
         for bin in histogram {
-            sum = from_fn(|i| sum[i] + bin[i]);
-            *bin = sum;
+            sum += f32x8::load_array_ref(simd, bin);
+            sum.store_array(bin);
         }
     }
-    let mut best = Best::default();
     for bin in 0..BINS - 1 {
-        let mut sides = Sides::default();
-        for histogram in histograms.iter() {
-            let (left, total) = (histogram[bin], histogram[BINS - 1]);
-            sides.add(left, from_fn(|i| total[i] - left[i]));
+        let mut sides = Sides::new(zero);
+        for Histogram(histogram) in histograms.iter_mut() {
+            let left = f32x8::load_array_ref(simd, &histogram[bin]);
+            sides.add(left, f32x8::load_array_ref(simd, &histogram[BINS - 1]) - left);
+            zero.store_array(&mut histogram[bin]);
         }
-        sides.offer([bin as f32; LANES], &mut best);
+        sides.offer(f32x8::splat(simd, bin as f32), best);
     }
-    scratch.histogram[..size].fill([0.0; LANES]);
-    best
+    histograms.iter_mut().for_each(|histogram| histogram.0[BINS - 1] = [0.0; LANES]);
+}
+
+#[inline(always)]
+fn count(columns: &[&[u8]], members: &[Member], histogram: &mut [Lanes; BINS]) {
+    for member in members {
+        for (lane, column) in columns.iter().enumerate().take(LANES) {
+            histogram[usize::from(column[member.row as usize])][lane] += member.weight;
+        }
+    }
 }
