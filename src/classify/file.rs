@@ -5,6 +5,7 @@
 //! older release would misread a file rather than refuse it.
 
 use super::Model;
+use crate::grid::Class;
 use crate::job::{Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -12,13 +13,6 @@ use serde_json::Value;
 const MAGIC: &[u8; 8] = b"\x89ARPENT\n";
 const VERSION: u32 = 1;
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Class {
-    /// Its value in a class raster.
-    pub code: i64,
-    pub name: String,
-}
 
 /// A model with all that is needed to apply it elsewhere.
 #[derive(Debug, Clone, PartialEq)]
@@ -38,18 +32,27 @@ struct Header {
     arpent: String,
     learner: String,
     features: Vec<String>,
-    classes: Vec<Class>,
+    classes: Vec<Entry>,
     #[serde(default)]
     recipe: Value,
 }
 
+/// A class as the file has it, whatever becomes of [`Class`].
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    code: i32,
+    name: String,
+    colour: [u8; 3],
+}
+
 impl ModelFile {
     pub fn to_bytes(&self) -> Vec<u8> {
+        let entry = |Class { code, name, colour }| Entry { code, name, colour };
         let header = Header {
             arpent: RELEASE.into(),
             learner: self.model.name().into(),
             features: self.features.clone(),
-            classes: self.classes.clone(),
+            classes: self.classes.iter().cloned().map(entry).collect(),
             recipe: self.recipe.clone(),
         };
         let header = serde_json::to_vec(&header).expect("the header is plain data");
@@ -97,9 +100,10 @@ impl ModelFile {
             )),
         })?;
         model.check(header.features.len(), header.classes.len()).map_err(damaged)?;
+        let class = |Entry { code, name, colour }| Class { code, name, colour };
         Ok(Self {
             features: header.features,
-            classes: header.classes,
+            classes: header.classes.into_iter().map(class).collect(),
             recipe: header.recipe,
             model,
         })

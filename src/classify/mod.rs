@@ -19,8 +19,9 @@ mod stack;
 mod svm;
 mod validate;
 
-pub use file::{Class, ModelFile};
+pub use file::ModelFile;
 pub use model::Model;
+pub use network::Epoch;
 pub use samples::{Random, Samples, bounded_rows, random};
 pub use select::{Step, select_features};
 pub use settings::{Kernel, Kind, MlpForm, Settings};

@@ -1,7 +1,7 @@
 pub(super) mod charts;
 mod cluster;
 pub(super) mod counts;
-mod number;
+pub(super) mod number;
 mod pca;
 mod results;
 pub(super) mod table;

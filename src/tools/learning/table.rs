@@ -157,7 +157,7 @@ pub fn column(table: &Layer, name: &str, wanted: &str) -> Result<usize> {
 }
 
 /// Each of `fields` is one column's name, or a list with commas.
-fn find(table: &Layer, name: &str, fields: &[String]) -> Result<Vec<usize>> {
+pub fn find(table: &Layer, name: &str, fields: &[String]) -> Result<Vec<usize>> {
     let mut found = Vec::new();
     for list in fields {
         let is_one = column(table, name, list).is_ok();
@@ -171,7 +171,7 @@ fn find(table: &Layer, name: &str, fields: &[String]) -> Result<Vec<usize>> {
     Ok(found)
 }
 
-fn measures(table: &Layer) -> Vec<usize> {
+pub fn measures(table: &Layer) -> Vec<usize> {
     // R and pandas write row numbers under an empty heading, which GDAL calls field_1.
     let has_headings = table.fields.iter().all(|field| field.name != "field_2");
     let is_measure = |&at: &usize| {
@@ -191,7 +191,7 @@ fn last_says_total(column: &Column) -> Option<String> {
 }
 
 /// Where a user finds a row: in a text file, by its line.
-fn place(name: &str, row: usize) -> String {
+pub fn place(name: &str, row: usize) -> String {
     if is_csv(name) {
         format!("{name}, line {}", row + 2)
     } else {

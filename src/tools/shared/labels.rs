@@ -12,7 +12,7 @@ use crate::objects::Census;
 use crate::report::palette;
 use crate::tools::Run;
 use crate::tools::declare::GeoIn;
-use field::Classes;
+pub use field::Classes;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 

@@ -10,7 +10,7 @@ mod report;
 pub use dem::{Dem, Elevation};
 pub use frame::{Area, Frame};
 pub use imagery::{Imagery, Roles, Weighting};
-pub use labels::{ClassField, LabelSource, Labels, legend_of};
+pub use labels::{ClassField, Classes, LabelSource, Labels, legend_of};
 pub use regions::{Level, Objects, Regions};
 pub use report::Reporting;
 
