@@ -16,6 +16,10 @@ def key(option: Option) -> str:
     return str(option["name"]).upper()
 
 
+def kind_of(tool: Tool, name: str) -> str:
+    return str(next(option["kind"] for option in tool["options"] if option["name"] == name))
+
+
 def is_output(option: Option) -> bool:
     return bool(option["kind"].endswith("_output"))
 

@@ -30,6 +30,7 @@ from .declaration import (
     is_advanced,
     is_output,
     key,
+    kind_of,
     label,
     more_key,
     option_help,
@@ -54,7 +55,7 @@ def parameters_of(tool: Tool, option: Option) -> list[QgsProcessingParameterDefi
     elif option["kind"] in GEODATA:
         made = _geodata(option)
     else:
-        made = [_value(option)]
+        made = [_value(tool, option)]
     for parameter in made:
         parameter.setHelp(parameter.help() or option_help(tool, option))
         if is_advanced(option):
@@ -86,7 +87,7 @@ def _geodata(option: Option) -> list[QgsProcessingParameterDefinition]:
     return [QgsProcessingParameterFeatureSource(name, text, [source], optional=optional)]
 
 
-def _value(option: Option) -> QgsProcessingParameterDefinition:
+def _value(tool: Tool, option: Option) -> QgsProcessingParameterDefinition:
     name, text, kind = key(option), label(option), option["kind"]
     default, many = option["default"], option["many"]
     optional = default is None and not option["required"]
@@ -105,7 +106,8 @@ def _value(option: Option) -> QgsProcessingParameterDefinition:
         )
     if kind == "extent":
         return QgsProcessingParameterExtent(name, text, optional=optional)
-    if kind == "field":
+    # QGIS's list of fields crashes it when the parent is a raster, so there the name is typed.
+    if kind == "field" and kind_of(tool, option["of"]) != "raster_or_layer":
         usual["optional"] = not option["required"]
         return QgsProcessingParameterField(
             name, text, parentLayerParameterName=option["of"].upper(), allowMultiple=many, **usual

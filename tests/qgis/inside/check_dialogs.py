@@ -7,7 +7,8 @@ from processing.gui.AlgorithmDialog import AlgorithmDialog
 from processing.tools.dataobjects import createContext
 from qgis.core import QgsApplication, QgsProject, QgsRasterLayer
 from qgis.PyQt.QtCore import QEventLoop
-from samples import LABELS, SAMPLES
+from qgis.PyQt.QtWidgets import QTextEdit
+from samples import SAMPLES
 
 from arpent_qgis import arpent
 
@@ -18,6 +19,10 @@ def _dialog(name):
     )
 
 
+def _log(dialog):
+    return dialog.findChild(QTextEdit, "txtLog").toPlainText()
+
+
 def _press_run(dialog):
     loop = QEventLoop()
     dialog.algorithmFinished.connect(loop.quit)
@@ -25,11 +30,12 @@ def _press_run(dialog):
     assert dialog.algorithm().checkParameterValues(values, createContext()) == (True, "")
     dialog.runAlgorithm()
     loop.exec()
-    assert dialog.results(), dialog.findChild(object, "txtLog").toPlainText()
+    assert dialog.results(), _log(dialog)
     return dialog.results()
 
 
 def every_tool_has_a_dialog_with_every_option():
+    in_project(QgsRasterLayer(LANDSAT, "Scene"))
     for tool in arpent.describe()["tools"]:
         dialog = _dialog(tool["name"].replace("-", ""))
         algorithm = dialog.algorithm()
@@ -55,12 +61,12 @@ def pressing_run_shows_outlines_over_the_image():
 
 
 def every_sample_runs_from_its_dialog():
-    segment(OUTPUT=here(LABELS))
     for name, sample in SAMPLES.items():
         dialog = _dialog(name)
-        files = {key: here(value) for key, value in sample.items() if value == LABELS}
+        files = {key: here(value) for key, value in sample.items() if str(value).endswith(".tif")}
         dialog.setParameters({**sample, **files})
         results = _press_run(dialog)
+        assert "not correctly generated" not in _log(dialog)
         for output in dialog.algorithm().destinationParameterDefinitions():
             if output.createByDefault():
                 assert os.path.exists(results[output.name()].split("|")[0])
