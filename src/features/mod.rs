@@ -1,4 +1,5 @@
-//! Numbers that describe each object, for learners and for users' own analyses.
+//! Numbers that describe each object, for learners and for users' own analyses, and
+//! the measures by which a scale is chosen.
 //! `docs/methods/features.md` gives the formulas.
 //!
 //! A [`Recipe`] is fitted to one scene, and [`measure`] applies it to that scene or any other.
@@ -18,17 +19,22 @@ mod channels;
 mod columns;
 mod components;
 mod context;
+mod fitness;
 mod hierarchy;
+mod layers;
 mod moments;
 mod recipe;
 mod rows;
+mod scale;
 mod shape;
 mod survey;
 mod table;
 mod texture;
 mod tile;
 
+pub use fitness::{Fitness, Match, best_fit, matches};
 pub use recipe::{Recipe, Set, Wanted};
+pub use scale::{Curve, Reason, Search, estimate_scales};
 pub use table::{Table, measure};
 
 const ADVICE: &str = "use fewer objects or a smaller --extent";

@@ -73,6 +73,13 @@ impl Table {
         chunks(self.objects())
     }
 
+    /// How many objects have no data in some input.
+    pub fn incomplete(&self) -> Result<usize> {
+        let mut reader = self.levels[0].reader();
+        let has_gap = |row| Ok(usize::from(reader.row(row)?.iter().any(|value| value.is_nan())));
+        (0..self.objects()).map(has_gap).sum()
+    }
+
     /// Every feature of a chunk, or of any other rows. Those are quickest in rising order.
     pub fn rows(&self, rows: impl IntoIterator<Item = usize>) -> Result<Array2<f32>> {
         let (rows, width) = (rows.into_iter(), self.names().len());

@@ -12,7 +12,7 @@ mod stretch;
 pub use adjacency::borders;
 pub use census::{Census, Object};
 pub use outline::polygons;
-pub use segment::{Segmentation, Segmenter, segment};
+pub use segment::{Segmentation, Segmenter, Variance, local_variances, segment};
 pub use similar::merge_similar;
 pub use spectral::{SpectralIndex, band_pair, normalised_difference};
 pub use stretch::Stretch;

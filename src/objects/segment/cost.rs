@@ -218,6 +218,14 @@ impl Precise {
         self.forms[object].heterogeneity = self.heterogeneity(colour, &form);
     }
 
+    /// The sum of σ over all objects and bands.
+    pub fn deviations(&self) -> f64 {
+        let of_object = |(form, moments): (&Form<f64>, &[Moments<f64x2>])| {
+            moments.iter().map(|p| (p.squares / form.cells).sqrt().total()).sum::<f64>()
+        };
+        self.forms.iter().zip(self.moments.chunks(self.groups)).map(of_object).sum()
+    }
+
     pub fn bytes(&self) -> usize {
         size_of_val(&*self.forms) + size_of_val(&*self.moments)
     }

@@ -10,9 +10,11 @@ use super::Stretch;
 use super::graph::Rule;
 use crate::grid::{Band, Raster, TILE};
 use crate::job::{Job, Result};
+use block::Block;
 use cost::ShapeWeights;
 use tree::{Grown, Labelled};
 
+#[derive(Clone)]
 pub struct Segmenter {
     /// Rising; one per level.
     pub scales: Vec<f64>,
@@ -43,6 +45,27 @@ struct Plan<'a> {
     limit: f32,
 }
 
+impl<'a> Plan<'a> {
+    fn new(image: &'a Raster<f32>, zones: Option<&'a Raster<i32>>, options: &Segmenter) -> Self {
+        let Segmenter { scales, shape, compactness, stretch, weights, .. } = options;
+        let scaling = |band: usize| {
+            let gain = (stretch.gain[band] * weights[band] * (1.0 - shape)).min(f32::MAX.into());
+            Scaling { band, low: stretch.low[band] as f32, gain: gain as f32 }
+        };
+        Self {
+            image,
+            zones,
+            bands: (0..weights.len()).filter(|&band| weights[band] > 0.0).map(scaling).collect(),
+            weights: ShapeWeights {
+                compact: (shape * compactness) as f32,
+                smooth: (shape * (1.0 - compactness)) as f32,
+            },
+            colour_only: *shape == 0.0,
+            limit: scales[0].powi(2) as f32,
+        }
+    }
+}
+
 /// Stretch and weight in one step: `(value - low) * gain`.
 #[derive(Clone, Copy)]
 struct Scaling {
@@ -67,32 +90,14 @@ pub fn segment(
     zones: Option<&Raster<i32>>,
     options: &Segmenter,
 ) -> Result<Segmentation> {
-    let Segmenter { scales, shape, compactness, min_size, stretch, weights } = options;
-    let scaling = |band: usize| {
-        let gain = (stretch.gain[band] * weights[band] * (1.0 - shape)).min(f32::MAX.into());
-        Scaling { band, low: stretch.low[band] as f32, gain: gain as f32 }
-    };
-    let plan = Plan {
-        image,
-        zones,
-        bands: (0..weights.len()).filter(|&band| weights[band] > 0.0).map(scaling).collect(),
-        weights: ShapeWeights {
-            compact: (shape * compactness) as f32,
-            smooth: (shape * (1.0 - compactness)) as f32,
-        },
-        colour_only: *shape == 0.0,
-        limit: scales[0].powi(2) as f32,
-    };
+    let plan = Plan::new(image, zones, options);
     let Grown { mut block, tree, memory: _memory } = tree::grow(job, &plan)?;
 
     // Each level's labels, by the label one level down; below the first lie the root's objects.
     let (mut steps, mut sizes) = (Vec::new(), Vec::new());
     let mut below: Vec<u32> = (0..block.graph.rule.count() as u32).collect();
-    for scale in scales {
-        let mut merger = block.graph.merger(std::iter::empty());
-        merger.merge_under(job, scale.powi(2) as f32)?;
-        merger.merge_small(job, *min_size)?;
-        let numbers = merger.finish();
+    for &scale in &options.scales {
+        let numbers = next_level(job, &mut block, scale, options.min_size)?;
         let forms = &block.graph.rule.forms;
         let mut order: Vec<_> =
             (0..).zip(forms).map(|(object, form)| (form.first, object)).collect();
@@ -111,6 +116,48 @@ pub fn segment(
     drop(block);
     let tiles = tree.label(job, &steps.remove(0))?;
     Ok(Segmentation { labels: label_raster(image, tiles, steps), sizes })
+}
+
+/// How varied the objects of one level are.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Variance {
+    pub scale: f64,
+    pub objects: usize,
+    /// The mean, over objects and weighted bands, of the standard deviation of stretched values.
+    pub local: f64,
+    /// Whether no two objects touch, so that no larger scale changes anything.
+    pub last: bool,
+}
+
+/// The local variance of each level that [`segment`] would give, read from the graph of objects
+/// without labelling a cell. It ends early at a level that is the `last`.
+pub fn local_variances(
+    job: &Job,
+    image: &Raster<f32>,
+    options: &Segmenter,
+) -> Result<Vec<Variance>> {
+    let Grown { mut block, memory: _memory, .. } =
+        tree::grow(job, &Plan::new(image, None, options))?;
+    let weight = (1.0 - options.shape) * options.weights.iter().sum::<f64>();
+    let mut levels = Vec::new();
+    for &scale in &options.scales {
+        next_level(job, &mut block, scale, options.min_size)?;
+        let (objects, last) = (block.graph.rule.count(), block.graph.edges.is_empty());
+        let local = block.graph.rule.deviations() / weight / objects as f64;
+        levels.push(Variance { scale, objects, local, last });
+        if last {
+            break;
+        }
+    }
+    Ok(levels)
+}
+
+/// Goes on merging up to `scale`, and returns each earlier object's new number.
+fn next_level(job: &Job, block: &mut Block, scale: f64, min_size: u32) -> Result<Vec<u32>> {
+    let mut merger = block.graph.merger(std::iter::empty());
+    merger.merge_under(job, scale.powi(2) as f32)?;
+    merger.merge_small(job, min_size)?;
+    Ok(merger.finish())
 }
 
 fn label_raster(

@@ -1,6 +1,10 @@
 //! Indices, object features, and the choice and assessment of a scale.
 
 mod formulas;
+mod scales;
+mod tools;
+
+const LANDSAT: &str = "examples/data/landsat.tif";
 
 /// Asserts that two numbers agree to about five digits.
 #[track_caller]
