@@ -56,7 +56,7 @@ impl Dataset {
         let cause = gdal.failure();
         // SAFETY: the caller's promise.
         let owned = unsafe { Owned::new(raw, Api::GDALClose) };
-        owned.map(Self).ok_or_else(|| error(cause.unwrap_or_else(|| "GDAL gives no cause".into())))
+        owned.map(Self).ok_or_else(|| error(cause.unwrap_or_else(|| gdal.warning_as_cause())))
     }
 
     pub fn open(

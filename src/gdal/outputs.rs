@@ -6,7 +6,7 @@
 use super::driver::{Driver, key};
 use super::geopackage;
 use super::open::split_layer;
-use super::staging::{Staging, sidecars};
+use super::staging::{Staging, check_room, sidecars};
 use super::trap::unwritable;
 use super::{write_layer, write_raster};
 use crate::grid::{Cell, Layer, Raster, Shape};
@@ -302,6 +302,12 @@ impl Outputs {
         }
         let mut moves =
             self.folders.values().map(Staging::moves).collect::<Result<Vec<_>>>()?.concat();
+        let failed = |path: &Path, cause: std::io::Error| {
+            unwritable(&path.to_string_lossy())(cause.to_string())
+        };
+        for (staged, target) in &moves {
+            check_room(staged).map_err(|cause| failed(target, cause))?;
+        }
         moves.retain(|(_, target)| !shared.contains_key(target.as_path()));
         let stale: Vec<_> = moves.iter().flat_map(|(_, target)| sidecars(target)).collect();
         for (_, target) in moves.iter().filter(|(_, target)| !stale.contains(target)) {
@@ -311,9 +317,6 @@ impl Outputs {
         for (file, (old, new)) in &shared {
             geopackage::replace_layers(job, file, old, new)?;
         }
-        let failed = |path: &Path, cause: std::io::Error| {
-            unwritable(&path.to_string_lossy())(cause.to_string())
-        };
         for file in stale.iter().filter(|file| file.exists()) {
             fs::remove_file(file).map_err(|cause| failed(file, cause))?;
         }

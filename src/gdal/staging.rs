@@ -2,7 +2,7 @@
 
 use crate::job::{Error, Result};
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
@@ -47,6 +47,18 @@ impl Staging {
         moves.sort();
         Ok(moves)
     }
+}
+
+/// Fails if `file` could not have grown. Several of GDAL's formats ignore failed writes, so on a
+/// full disk they leave a file that is cut short and say nothing.
+pub fn check_room(file: &Path) -> io::Result<()> {
+    if !file.is_file() {
+        return Ok(());
+    }
+    let mut file = File::options().append(true).open(file)?;
+    let length = file.metadata()?.len();
+    file.write_all(&[0; 1 << 14])?;
+    file.set_len(length)
 }
 
 fn sweep(parent: &Path) {

@@ -39,12 +39,17 @@ impl Trap {
         std::mem::take(&mut self.messages.borrow_mut().warnings)
     }
 
+    /// For a call that failed without reporting a failure.
+    pub fn warning_as_cause(&self) -> String {
+        self.warnings().pop().unwrap_or_else(|| "GDAL gives no cause".into())
+    }
+
     /// Fails if `done` is false or GDAL has reported a failure.
     pub fn check(&self, done: bool, error: impl FnOnce(String) -> Error) -> Result<()> {
         match self.failure() {
             Some(cause) => Err(error(cause)),
             None if done => Ok(()),
-            None => Err(error("GDAL gives no cause".into())),
+            None => Err(error(self.warning_as_cause())),
         }
     }
 }

@@ -22,7 +22,7 @@ pub(super) fn write<T: Cell>(job: &Job, raster: &Raster<T>, to: &Writing) -> Res
     let draft = draft.map_err(|cause| unwritable(to.name)(cause.to_string()))?;
     let path = draft.path().join("draft.tif");
     job.expect_passes(2);
-    if to.driver.name == "GPKG" && T::TYPE != SampleType::F32 {
+    if to.driver.name == "GPKG" {
         geotiff(job, &as_float(raster, to.name), to, &path, Vec::new())?;
     } else {
         geotiff(job, raster, to, &path, Vec::new())?;
@@ -30,14 +30,14 @@ pub(super) fn write<T: Cell>(job: &Job, raster: &Raster<T>, to: &Writing) -> Res
     copy(job, &path, to, options)
 }
 
-/// A GeoPackage has no 32-bit integers, and turns bytes into colours.
+/// A GeoPackage has no 32-bit integers and no NaN, and turns bytes into colours.
 fn as_float<T: Cell>(raster: &Raster<T>, name: &str) -> Raster<f32> {
     let (source, name) = (raster.clone(), name.to_string());
     let bands =
         raster.bands.iter().map(|band| Band { classes: Vec::new(), ..band.clone() }).collect();
     Raster::computed(raster.grid.clone(), bands, move |job, window, out: &mut [f32]| {
         for (out, cell) in out.iter_mut().zip(source.read(job, window)?) {
-            *out = if cell.is_valid() { cell.into() as f32 } else { f32::NAN };
+            *out = if cell.is_valid() { cell.into() as f32 } else { f32::MIN };
             if !T::TYPE.is_float() && cell.is_valid() && f64::from(*out) != cell.into() {
                 return Err(unwritable(&name)(
                     "a GeoPackage cannot hold such large whole numbers; use .tif".into(),
@@ -138,7 +138,8 @@ fn create<T: Cell>(
         to.tag(&gdal, raw);
         for (number, band) in (1..).zip(&raster.bands) {
             let raw = gdal.GDALGetRasterBand(raw, number);
-            gdal.GDALSetRasterNoDataValue(raw, T::NODATA.into());
+            let nodata = if to.driver.name == "GPKG" { f32::MIN.into() } else { T::NODATA.into() };
+            gdal.GDALSetRasterNoDataValue(raw, nodata);
             describe(&gdal, raw, band, T::TYPE == SampleType::U8 && bands == 1);
             gdal.GDALGetBlockSize(raw, &mut block[0], &mut block[1]);
         }
@@ -186,10 +187,8 @@ fn copy(job: &Job, draft: &Path, to: &Writing, mut options: Vec<String>) -> Resu
     let gdal = Trap::new()?;
     let source = Dataset::open(&draft.to_string_lossy(), RASTER, &[], Error::Output)?;
     if to.driver.name == "GPKG" {
-        options = with_defaults(
-            options,
-            &["APPEND_SUBDATASET=YES", &format!("RASTER_TABLE={}", to.layer)],
-        );
+        options = with_defaults(options, &[&format!("RASTER_TABLE={}", to.layer)]);
+        options.extend(to.staged.exists().then(|| "APPEND_SUBDATASET=YES".into()));
     }
     // SAFETY: live objects, and a job that outlives the call. Strict, so that no value is cut to fit.
     let copy = unsafe {

@@ -67,6 +67,15 @@ impl Edge {
     pub fn new(rule: &impl Rule, ends: [u32; 2], border: u32) -> Self {
         Self { ends, border, rank: rank(rule.cost(ends[0], ends[1], border)), next: [NONE; 2] }
     }
+
+    pub fn to_words(self) -> [u32; 4] {
+        [self.ends[0], self.ends[1], self.border, self.rank]
+    }
+
+    /// The edge again, in a graph where its objects' numbers are higher by `offset`.
+    pub fn from_words([a, b, border, rank]: [u32; 4], offset: u32) -> Self {
+        Self { ends: [a + offset, b + offset], border, rank, next: [NONE; 2] }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -166,7 +175,7 @@ impl<R: Rule> Merger<'_, R> {
     ) {
         for edge in edges {
             let [a, b] = self.edges[edge].ends;
-            if a != b && alike(self.rule, a, b) {
+            if a != b && self.edges[edge].border > 0 && alike(self.rule, a, b) {
                 self.contract(edge);
             }
         }

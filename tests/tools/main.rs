@@ -2,8 +2,15 @@
 
 mod assessment;
 mod classification;
+mod command;
 mod common;
 mod hydrology;
+mod inputs;
 mod learning;
 mod measuring;
+mod objects;
+mod outputs;
+mod polygons;
 mod report;
+mod segment;
+mod terrain;

@@ -2,9 +2,10 @@
 
 use super::Plan;
 use super::cost::Precise;
+use super::parked::Parked;
 use crate::grid::{Grid, Window};
 use crate::job::{Job, Result};
-use crate::objects::graph::{Edge, Graph, NONE, Rule};
+use crate::objects::graph::{Edge, Graph, NONE};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Side {
@@ -33,11 +34,13 @@ impl Side {
     }
 }
 
+/// The object (or `NONE`) and the zone of each cell along each [`Side`].
+pub type Sides = [Vec<(u32, i32)>; 4];
+
 pub struct Block {
     pub window: Window,
     pub graph: Graph<Precise>,
-    /// The object (or `NONE`) and the zone of each cell along each [`Side`].
-    pub sides: [Vec<(u32, i32)>; 4],
+    pub sides: Sides,
 }
 
 impl Block {
@@ -53,53 +56,54 @@ impl Block {
         }
     }
 
-    /// The memory that it takes while it merges.
-    pub fn bytes(&self) -> usize {
-        self.graph.rule.bytes()
-            + Graph::<Precise>::working_bytes(self.graph.rule.count(), self.graph.edges.len())
+    /// Joins a block with the one to its right or below it, and merges on. Objects at an inner
+    /// side stay frozen, since not all their neighbours are known. Also returns the new number of
+    /// each object, the first block's first.
+    pub fn join(job: &Job, plan: &Plan, first: Parked, second: Parked) -> Result<(Self, Vec<u32>)> {
+        let mut graph = Self::empty(plan, first.window).graph;
+        let (objects, edges) = first.joint_size(&second);
+        graph.rule.forms.reserve_exact(objects);
+        graph.rule.moments.reserve_exact(objects * graph.rule.groups);
+        graph.edges.reserve_exact(edges);
+        let (window, sides) = (first.window, first.unpack(&mut graph)?);
+        let (other, other_sides) = (second.window, second.unpack(&mut graph)?);
+        let mut this = Self { window, graph, sides };
+        let numbers = this.sew(job, plan, other, other_sides)?;
+        Ok((this, numbers))
     }
 
-    /// Takes in the block to its right or below it, and merges on. Objects at an inner side stay
-    /// frozen, since not all their neighbours are known. Returns the new number of each object,
-    /// this block's first.
-    pub fn join(&mut self, job: &Job, plan: &Plan, mut other: Block) -> Result<Vec<u32>> {
-        let offset = self.graph.rule.count() as u32;
-        other.renumber_sides(|object| object + offset);
+    fn sew(
+        &mut self,
+        job: &Job,
+        plan: &Plan,
+        other: Window,
+        other_sides: Sides,
+    ) -> Result<Vec<u32>> {
         let Graph { rule, edges } = &mut self.graph;
-        rule.forms.reserve_exact(other.graph.rule.forms.len());
-        rule.forms.extend(other.graph.rule.forms);
-        rule.moments.reserve_exact(other.graph.rule.moments.len());
-        rule.moments.extend(other.graph.rule.moments);
-
-        let beside = other.window.y == self.window.y;
+        let beside = other.y == self.window.y;
         let (near, far) =
             if beside { (Side::Right, Side::Left) } else { (Side::Bottom, Side::Top) };
-        let facing = self.sides[near as usize].iter().zip(&other.sides[far as usize]);
+        let facing = self.sides[near as usize].iter().zip(&other_sides[far as usize]);
         let mut seam: Vec<_> = facing
             .filter(|(a, b)| a.0 != NONE && b.0 != NONE && a.1 == b.1)
             .map(|(a, b)| [a.0, b.0])
             .collect();
         seam.sort_unstable();
-        edges.reserve_exact(other.graph.edges.len() + seam.len());
-        edges.extend(other.graph.edges.into_iter().map(|mut edge| {
-            edge.ends = edge.ends.map(|end| end + offset);
-            edge
-        }));
         let old_edges = edges.len();
         edges.extend(
             seam.chunk_by(|a, b| a == b).map(|run| Edge::new(rule, run[0], run.len() as u32)),
         );
         let new_edges = old_edges..edges.len();
 
-        for (side, cells) in Side::ALL.into_iter().zip(other.sides) {
+        for (side, cells) in Side::ALL.into_iter().zip(other_sides) {
             if side == near {
                 self.sides[side as usize] = cells;
             } else if side != far {
                 self.sides[side as usize].extend(cells);
             }
         }
-        self.window.width = other.window.right() - self.window.x;
-        self.window.height = other.window.bottom() - self.window.y;
+        self.window.width = other.right() - self.window.x;
+        self.window.height = other.bottom() - self.window.y;
 
         let inner =
             Side::ALL.into_iter().filter(|side| side.is_inner(self.window, &plan.image.grid));
@@ -113,13 +117,13 @@ impl Block {
         }
         merger.merge_under(job, plan.limit)?;
         let numbers = merger.finish();
-        self.renumber_sides(|object| numbers[object as usize]);
+        renumber(&mut self.sides, |object| numbers[object as usize]);
         Ok(numbers)
     }
+}
 
-    fn renumber_sides(&mut self, number: impl Fn(u32) -> u32) {
-        for (object, _) in self.sides.iter_mut().flatten().filter(|cell| cell.0 != NONE) {
-            *object = number(*object);
-        }
+pub fn renumber(sides: &mut Sides, number: impl Fn(u32) -> u32) {
+    for (object, _) in sides.iter_mut().flatten().filter(|cell| cell.0 != NONE) {
+        *object = number(*object);
     }
 }

@@ -52,10 +52,10 @@ number!(f64x2, f64, lanes => { let [a, b] = lanes.to_array(); a + b });
 #[repr(C)]
 pub struct Form<R> {
     /// Its box as -left, -top, right and bottom: a union is a maximum, and the sum is half the perimeter.
-    bounds: f32x4,
+    pub bounds: f32x4,
     pub cells: R,
-    perimeter: R,
-    heterogeneity: R,
+    pub perimeter: R,
+    pub heterogeneity: R,
     /// Its first cell in reading order.
     pub first: u32,
 }
@@ -224,10 +224,6 @@ impl Precise {
             moments.iter().map(|p| (p.squares / form.cells).sqrt().total()).sum::<f64>()
         };
         self.forms.iter().zip(self.moments.chunks(self.groups)).map(of_object).sum()
-    }
-
-    pub fn bytes(&self) -> usize {
-        size_of_val(&*self.forms) + size_of_val(&*self.moments)
     }
 
     /// Whether every cell of both has one and the same colour.

@@ -3,6 +3,7 @@
 mod block;
 mod cost;
 mod leaf;
+mod parked;
 mod sweep;
 mod tree;
 

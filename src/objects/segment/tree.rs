@@ -6,10 +6,10 @@
 use super::Plan;
 use super::block::Block;
 use super::leaf::Leaf;
+use super::parked::Parked;
 use crate::grid::{Piece, TILE, Window};
 use crate::job::{Error, Job, Pass, Reservation, Result};
-use crate::objects::graph::Rule;
-use std::sync::Mutex;
+use std::sync::{Mutex, RwLock};
 
 const WHAT: &str = "the graph of objects";
 const ADVICE: &str = "use a larger --scale or a smaller --extent";
@@ -37,18 +37,21 @@ struct Grower<'a> {
     job: &'a Job,
     plan: &'a Plan<'a>,
     pass: Pass<'a>,
-    tiles: usize,
     idle: Mutex<Vec<Leaf>>,
+    /// Joins share this. One that the budget cannot hold beside others takes it alone.
+    joining: RwLock<()>,
 }
 
 pub fn grow(job: &Job, plan: &Plan) -> Result<Grown> {
     let grid = &plan.image.grid;
-    let tiles = grid.width.div_ceil(TILE) * grid.height.div_ceil(TILE);
-    Grower { job, plan, pass: job.pass(tiles), tiles, idle: Mutex::default() }.grow(grid.window())
+    let pass = job.pass(grid.width.div_ceil(TILE) * grid.height.div_ceil(TILE));
+    Grower { job, plan, pass, idle: Mutex::default(), joining: RwLock::default() }
+        .grow(grid.window(), Ok)
 }
 
 impl Grower<'_> {
-    fn grow(&self, window: Window) -> Result<Grown> {
+    /// Segments `window`, and hands the result to `then` while it still has its turn.
+    fn grow<T>(&self, window: Window, then: impl FnOnce(Grown) -> Result<T>) -> Result<T> {
         let Some([first, second]) = halves(window) else {
             self.pass.tick()?;
             let spare = self.idle.lock().unwrap().pop();
@@ -56,26 +59,39 @@ impl Grower<'_> {
             let (block, objects) = leaf.segment(self.job, self.plan, window)?;
             self.idle.lock().unwrap().push(leaf);
             let tree = Tree::Leaf { window, objects: Piece::new(self.job, objects)? };
-            return Ok(Grown { memory: self.reserve(&block)?, block, tree });
+            return then(Grown { block, tree, memory: self.reserve(0, window)? });
         };
-        let (first, second) = rayon::join(|| self.grow(first), || self.grow(second));
-        let (first, second) = (first?, second?);
-        let mut block = first.block;
-        let first_count = block.graph.rule.count();
-        let numbers = Piece::new(self.job, block.join(self.job, self.plan, second.block)?)?;
-        drop((first.memory, second.memory));
-        let tree = Tree::Join { halves: Box::new([first.tree, second.tree]), first_count, numbers };
-        Ok(Grown { memory: self.reserve(&block)?, block, tree })
+        let (first, second) = rayon::join(|| self.park(first), || self.park(second));
+        let ((first, first_tree), (second, second_tree)) = (first?, second?);
+        if window == self.plan.image.grid.window() {
+            self.idle.lock().unwrap().clear();
+        }
+        let bytes = first.joint_bytes(&second);
+        let (mut shared, mut alone) = (Some(self.joining.read()), None);
+        let memory = self.reserve(bytes, window).or_else(|_| {
+            drop(shared.take());
+            alone = Some(self.joining.write());
+            self.reserve(bytes, window)
+        })?;
+        let first_count = first.count();
+        let (block, numbers) = Block::join(self.job, self.plan, first, second)?;
+        let (halves, numbers) =
+            (Box::new([first_tree, second_tree]), Piece::new(self.job, numbers)?);
+        then(Grown { block, tree: Tree::Join { halves, first_count, numbers }, memory })
     }
 
-    fn reserve(&self, block: &Block) -> Result<Reservation> {
+    fn park(&self, window: Window) -> Result<(Parked, Tree)> {
+        self.grow(window, |grown| Ok((Parked::new(self.job, grown.block)?, grown.tree)))
+    }
+
+    fn reserve(&self, bytes: usize, window: Window) -> Result<Reservation> {
         let budget = self.job.budget();
-        budget.reserve(block.bytes(), WHAT, ADVICE).map_err(|error| match error {
-            // The need of the whole image, judged from the part that is done.
+        budget.reserve(bytes, WHAT, ADVICE).map_err(|error| match error {
+            // The need of the whole image, judged from this part.
             Error::Memory(_) => {
-                let so_far = (budget.reserved() + block.bytes()).max(budget.limit());
+                let parts = self.plan.image.grid.window().cells() as f64 / window.cells() as f64;
                 budget.refusal(
-                    (so_far as f64 * 1.25 * self.tiles as f64 / self.pass.done() as f64) as usize,
+                    budget.reserved() + (bytes as f64 * parts * 1.1) as usize,
                     WHAT,
                     ADVICE,
                 )

@@ -34,7 +34,7 @@ impl Frame {
     /// The frame that `area` makes of `grid`, the grid of the input called `name`.
     pub fn new(run: &mut Run, grid: &Arc<Grid>, name: &str, area: &Area) -> Result<Self> {
         if grid.crs.is_none() {
-            run.job.note(format!("{name} has no CRS, so lengths and areas are in its map units."));
+            run.job.note(format!("Lengths and areas are in map units, since {name} has no CRS."));
         }
         let whole = area.cell.map_or(Ok(grid.clone()), |cell| with_cell(grid, name, cell))?;
         let window = match &area.extent {
