@@ -82,8 +82,10 @@ impl Accuracy<'_> {
             .codes
             .iter()
             .map(|&code| if named { name(code).text } else { code.to_string() });
-        let headings =
-            ["Reference ↓ Map →".into()].into_iter().chain(columns).chain(["Total".into()]);
+        let headings = ["Reference\u{a0}↓ Map\u{a0}→".into()]
+            .into_iter()
+            .chain(columns)
+            .chain(["Total".into()]);
         let mut table = Table::new(headings).caption(format!("Confusion matrix, in {unit}"));
         for (index, (row, &code)) in confusion.rows.iter().zip(&confusion.codes).enumerate() {
             let (total, mut first) = (confusion.in_reference(index), name(code));

@@ -44,6 +44,8 @@ pub struct Run<'a> {
     /// The options that decide the result, by their names on the command line.
     pub options: Vec<(String, String)>,
     notes: &'a Mutex<Vec<String>>,
+    /// The paths of the inputs opened so far.
+    opened: Vec<String>,
     files: Outputs,
     delivered: BTreeMap<&'static str, Vec<Arg>>,
 }
@@ -113,6 +115,7 @@ impl Run<'_> {
                 seed: common.seed.into(),
                 options,
                 notes,
+                opened: Vec::new(),
                 files,
                 delivered: BTreeMap::new(),
             };
@@ -135,6 +138,14 @@ impl Run<'_> {
         // The caller takes requests in order, so it has heard every note once it answers this.
         self.job.on_caller(|| Ok(()))?;
         Ok(self.notes.lock().unwrap().clone())
+    }
+
+    /// `text` with no folder, address or connection string of an input, so that it can be passed on.
+    pub fn public(&self, text: &str) -> String {
+        let mut paths: Vec<_> = self.opened.iter().collect();
+        // One path may be the start of another.
+        paths.sort_by_key(|path| std::cmp::Reverse(path.len()));
+        paths.iter().fold(text.into(), |text: String, path| text.replace(*path, &public_name(path)))
     }
 
     /// Stores a fact in the metadata of the outputs, as `ARPENT_{key}`.
@@ -182,6 +193,7 @@ impl Run<'_> {
         match source {
             Arg::Text(path) => {
                 let opened = gdal::open(self.job, path, wanted, reuse)?;
+                self.opened.push(path.clone());
                 self.files.protect(opened.files, opened.layer)?;
                 Ok((opened.content, path.clone()))
             }
@@ -241,6 +253,13 @@ impl Run<'_> {
     }
 }
 
+/// An input's file name, with its layer if it names one.
+fn public_name(path: &str) -> String {
+    let (file, layer) = path.split_at(path.find("|layername=").unwrap_or(path.len()));
+    let name = Path::new(file).file_name().filter(|_| Path::new(file).exists());
+    name.map_or("(data)".into(), |name| format!("{}{layer}", name.display()))
+}
+
 /// The options that decide the result. Outputs get passed around, so they record no folder,
 /// address or connection string.
 fn recipe(params: &[Param], args: &Args) -> Value {
@@ -248,9 +267,7 @@ fn recipe(params: &[Param], args: &Args) -> Value {
     for param in params {
         let text = |arg: &Arg| match arg {
             Arg::Text(text) if !param.kind.is_input() => text.clone(),
-            Arg::Text(path) if Path::new(path).exists() => {
-                Path::new(path).file_name().unwrap_or_default().display().to_string()
-            }
+            Arg::Text(path) => public_name(path),
             _ => "(data)".into(),
         };
         let given: Vec<_> = args.get(param.name).iter().map(text).collect();

@@ -268,19 +268,34 @@ fn a_file_s_category_names_and_colours_are_read() {
 }
 
 #[test]
+fn classes_without_a_name_are_matched_by_code_beside_those_with_one() {
+    let partly_named = |code: i32| {
+        let band = Band { classes: palette::legend([(code, "gully".into())]), ..Band::default() };
+        let raster = Raster::from_values(Grid::plain(2, 1), vec![0, code]).with_bands(vec![band]);
+        Arg::Data(Content::Raster(Job::run(|job| raster.keep(job)).unwrap()))
+    };
+    let done = call("assess").arg("input", partly_named(1)).arg("reference", partly_named(5)).run();
+    assert_eq!(done.outcome.summary["confusion_by_count"], json!([[1, 0], [0, 1]]));
+}
+
+#[test]
 fn the_report_has_the_figures_notes_and_options_and_keeps_names_as_text() {
     let folder = folder();
     let reference =
         layer(&folder, "class", &[(square(2.0, 0.0, 4.0), "<b>"), (square(6.0, 6.0, 2.0), "=1+1")]);
     for (tool, figure) in [("assess", "80.0%"), ("assess-parcels", "87.5%")] {
         let path = folder.path(&format!("{tool}.html"));
-        on_halves(tool, ["<b>", "=1+1"]).with("reference", &reference).with("report", &path).run();
+        let (assess, table) =
+            (on_halves(tool, ["<b>", "=1+1"]), folder.path(&format!("{tool}.csv")));
+        assess.with("reference", &reference).with("report", &path).with("table", &table).run();
+        assert!(fs::read_to_string(table).unwrap().contains("'=1+1"));
         let page = fs::read_to_string(path).unwrap();
         for words in
             [figure, "&lt;b&gt;", "=1+1", "gives the classes", "<dt>--level</dt><dd>1</dd>"]
         {
             assert!(page.contains(words), "{tool}: {words}");
         }
+        assert!(page.contains("of labels.gpkg") && !page.contains(&folder.path("")));
         assert!(!page.contains("<b>") && !page.contains("<script") && !page.contains("http:"));
     }
 }

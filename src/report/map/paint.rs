@@ -12,7 +12,7 @@ const PAPER: Colour = [244, 244, 241];
 /// Stretches are fitted to about so many values.
 const FITTED: usize = 20_000;
 /// A level is not outlined if more than this share of neighbouring squares differ.
-const CROWDED: f64 = 0.16;
+const CROWDED: f64 = 0.18;
 
 pub struct Painter<'a> {
     map: &'a Map,
@@ -144,7 +144,11 @@ impl<'a> Painter<'a> {
         };
         let hidden_levels = levels.iter().take_while(|labels| crowded(labels)).count();
         let on_image = matches!(self.map.base, Some(Base::Image(_))) && self.map.classes.is_none();
-        let ink = if on_image { [255, 226, 40] } else { [22, 24, 30] };
+        let ink = |under: Colour| match under.map(u32::from).iter().sum::<u32>() {
+            _ if !on_image => [16, 18, 24],
+            ..420 => [255, 226, 40],
+            _ => [190, 30, 0],
+        };
         let width = size.width * zoom;
         let mut pixels = vec![PAPER; colours.len() * zoom * zoom];
         pixels.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
@@ -153,11 +157,11 @@ impl<'a> Painter<'a> {
                 let index = y / zoom * size.width + x;
                 square.fill(colours[index]);
                 for (level, labels) in levels.iter().enumerate().skip(hidden_levels) {
-                    let strength = 0.8 * 0.55f32.powi((levels.len() - 1 - level) as i32);
+                    let strength = 0.9 * 0.6f32.powi((levels.len() - 1 - level) as i32);
                     if last_row && labels[index] != labels[index + size.width] {
-                        square.fill(mix(colours[index], ink, strength));
+                        square.fill(mix(colours[index], ink(colours[index]), strength));
                     } else if x + 1 < size.width && labels[index] != labels[index + 1] {
-                        square[zoom - 1] = mix(colours[index], ink, strength);
+                        square[zoom - 1] = mix(colours[index], ink(colours[index]), strength);
                     }
                 }
             }

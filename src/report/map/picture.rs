@@ -132,10 +132,12 @@ impl Render for Picture {
                 }
                 @if let Some((label, ramp, [low, high])) = ramp {
                     .legend.ramp {
-                        span { (label) }
-                        (format::number((*low).into()))
-                        i style={ "background:linear-gradient(90deg," (ramp.stops().map(hex).join(",")) ")" } {}
-                        (format::number((*high).into()))
+                        (label)
+                        span {
+                            (format::number((*low).into()))
+                            i style={ "background:linear-gradient(90deg," (ramp.stops().map(hex).join(",")) ")" } {}
+                            (format::number((*high).into()))
+                        }
                     }
                 }
                 @if self.overview.hidden_levels > 0 { p.aside { "Outlines too fine for this scale are left out." } }

@@ -176,10 +176,20 @@ impl Labels {
         let mut all: BTreeMap<_, _> =
             theirs.iter().map(|class| (class.code, class.clone())).collect();
         if self.legend.iter().any(|class| namesake(class).is_some()) {
-            let mut unused = (1..).filter(|code| theirs.iter().all(|class| class.code != *code));
+            // A raster may name only some classes; the others keep their codes, if those are free.
+            let taken = BTreeSet::from_iter(self.legend.iter().filter_map(namesake));
+            let keeps = |class: &Class| {
+                !self.from_text && !has_name(&class) && !taken.contains(&class.code)
+            };
+            let kept = BTreeSet::from_iter(
+                self.legend.iter().filter(|class| keeps(class)).map(|class| class.code),
+            );
+            let mut unused = (1..).filter(|code| !all.contains_key(code) && !kept.contains(code));
             let mut recoded = BTreeMap::new();
             for class in &mut self.legend {
-                let code = namesake(class).or_else(|| unused.next()).expect("a free code");
+                let code =
+                    namesake(class).or(kept.get(&class.code).copied()).or_else(|| unused.next());
+                let code = code.expect("a free code");
                 recoded.insert(std::mem::replace(&mut class.code, code), code);
             }
             self.classes

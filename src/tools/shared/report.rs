@@ -32,12 +32,12 @@ impl Reporting {
             return Ok(());
         }
         run.job.stage("Writing report", 1.0);
-        let mut report = Report::new(title, lead);
+        let mut report = Report::new(title, run.public(lead));
         write(&mut report, run.job)?;
         // A note of several lines is a table for the terminal, and the report has its own.
         let notes: Vec<_> = run.notes()?.into_iter().filter(|note| !note.contains('\n')).collect();
         if !notes.is_empty() {
-            report.section("Notes").list(notes);
+            report.section("Notes").list(notes.iter().map(|note| run.public(note)));
         }
         report.section("Options").options(run.options.clone());
         run.put_file(&self.report, || Ok(report.html().into_bytes()))
