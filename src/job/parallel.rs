@@ -2,6 +2,7 @@
 
 use super::{Job, Result};
 use rayon::prelude::*;
+use std::sync::Mutex;
 
 impl Job {
     /// Works on every item in parallel, as one pass, and keeps all the results.
@@ -11,8 +12,11 @@ impl Job {
         work: impl Fn(&I) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let pass = self.pass(items.len());
-        let each = |item| pass.tick().and_then(|()| work(item));
-        items.par_iter().map(each).collect()
+        collect(
+            items.len(),
+            &|index| pass.tick().and_then(|()| work(&items[index])),
+            &mut || Ok(()),
+        )
     }
 
     /// Works on items in parallel while `consume` takes the earlier results in order.
@@ -25,19 +29,45 @@ impl Job {
         mut consume: impl FnMut(T) -> Result<()> + Send,
     ) -> Result<()> {
         let pass = self.pass(items.len());
-        let mut drain = |results: Vec<T>| {
-            results.into_iter().try_for_each(|result| consume(result).and_then(|()| pass.tick()))
-        };
         let mut ready = Vec::new();
-        for batch in items.chunks(ahead * rayon::current_num_threads()) {
-            let each = |item| self.check().and_then(|()| work(item));
-            let (drained, made) = rayon::join(
-                || drain(ready),
-                || batch.par_iter().with_max_len(1).map(each).collect::<Result<Vec<T>>>(),
-            );
-            drained?;
-            ready = made?;
+        // The empty batch at the end takes the last results.
+        for batch in items.chunks(ahead * rayon::current_num_threads()).chain([&items[..0]]) {
+            let mut drain = || {
+                ready.drain(..).try_for_each(|result| consume(result).and_then(|()| pass.tick()))
+            };
+            ready = collect(
+                batch.len(),
+                &|index| self.check().and_then(|()| work(&batch[index])),
+                &mut drain,
+            )?;
         }
-        drain(ready)
+        Ok(())
     }
+}
+
+type Meanwhile<'a> = dyn FnMut() -> Result<()> + Send + 'a;
+
+fn collect<T: Send>(
+    count: usize,
+    work: &(dyn Fn(usize) -> Result<T> + Sync),
+    meanwhile: &mut Meanwhile,
+) -> Result<Vec<T>> {
+    let slots: Vec<Mutex<Option<T>>> = (0..count).map(|_| Mutex::default()).collect();
+    each(
+        count,
+        &|index| work(index).map(|result| *slots[index].lock().unwrap() = Some(result)),
+        meanwhile,
+    )?;
+    Ok(slots.into_iter().filter_map(|slot| slot.into_inner().unwrap()).collect())
+}
+
+/// Not generic, so that rayon is compiled once and not for every loop.
+fn each(
+    count: usize,
+    work: &(dyn Fn(usize) -> Result<()> + Sync),
+    meanwhile: &mut Meanwhile,
+) -> Result<()> {
+    let (first, second) =
+        rayon::join(meanwhile, || (0..count).into_par_iter().with_max_len(1).try_for_each(work));
+    first.and(second)
 }

@@ -128,6 +128,9 @@ struct Pool {
 
 impl Pool {
     fn new(count: usize) -> Result<Self> {
+        // The standard library keeps a host thread's handle by a pointer that leak checkers doubt.
+        static FIRST_CALLER: std::sync::OnceLock<thread::Thread> = std::sync::OnceLock::new();
+        FIRST_CALLER.get_or_init(thread::current);
         let mut handles = Vec::new();
         let threads = ThreadPoolBuilder::new()
             .num_threads(count)
@@ -148,6 +151,8 @@ impl Drop for Pool {
         for handle in self.handles.drain(..) {
             let _ = handle.join();
         }
+        // The ended threads' records are freed only when somebody next tidies up.
+        (0..4).for_each(|_| crossbeam_epoch::pin().flush());
     }
 }
 

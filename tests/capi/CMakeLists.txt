@@ -24,7 +24,7 @@ add_subdirectory("${examples}" examples)
 add_test(NAME example-buffers COMMAND buffers)
 add_test(NAME example-valgrind
   COMMAND "${VALGRIND}" --quiet --error-exitcode=1 --leak-check=full
-          "--suppressions=${CMAKE_CURRENT_LIST_DIR}/valgrind.supp" $<TARGET_FILE:buffers>)
+          $<TARGET_FILE:buffers>)
 
 get_filename_component(libdir "${Arpent_DIR}/../.." ABSOLUTE)
 set(ENV{PKG_CONFIG_PATH} "${libdir}/pkgconfig")
