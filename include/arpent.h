@@ -660,6 +660,150 @@ arpent_status arpent_polygonize(arpent_context *context,
                                 const arpent_args *args,
                                 arpent_result **out);
 
+/**
+ * Computes terrain indices. Output: "output", a band per "index".
+ */
+arpent_status arpent_terrain(arpent_context *context,
+                             const arpent_raster *dem,
+                             const arpent_args *args,
+                             arpent_result **out);
+
+/**
+ * Classifies each cell as one of ten landforms. Output: "output".
+ */
+arpent_status arpent_geomorphons(arpent_context *context,
+                                 const arpent_raster *dem,
+                                 const arpent_args *args,
+                                 arpent_result **out);
+
+/**
+ * Turns values into classes by "breaks", or recodes classes by "map". Output: "output".
+ */
+arpent_status arpent_reclassify(arpent_context *context,
+                                const arpent_raster *raster,
+                                const arpent_args *args,
+                                arpent_result **out);
+
+/**
+ * Fills the depressions of a DEM. Output: "output".
+ */
+arpent_status arpent_fill(arpent_context *context,
+                          const arpent_raster *dem,
+                          const arpent_args *args,
+                          arpent_result **out);
+
+/**
+ * Routes water by D8. Outputs: "direction" and "accumulation".
+ */
+arpent_status arpent_flow(arpent_context *context,
+                          const arpent_raster *dem,
+                          const arpent_args *args,
+                          arpent_result **out);
+
+/**
+ * Finds streams and their catchments. Outputs: "output" (labels), "polygons" and "streams".
+ */
+arpent_status arpent_catchments(arpent_context *context,
+                                const arpent_raster *dem,
+                                const arpent_args *args,
+                                arpent_result **out);
+
+/**
+ * Finds principal components. Outputs: "output", "table" and "report".
+ */
+arpent_status arpent_pca(arpent_context *context,
+                         const arpent_raster *raster,
+                         const arpent_args *args,
+                         arpent_result **out);
+
+/**
+ * Groups cells, or the rows of "samples", by k-means. Outputs: "output", "table" and "report".
+ */
+arpent_status arpent_cluster(arpent_context *context,
+                             const arpent_raster *raster,
+                             const arpent_args *args,
+                             arpent_result **out);
+
+/**
+ * Divides a landscape into typed slope units. Outputs: "output", "types", "polygons" and "report".
+ */
+arpent_status arpent_land_parcels(arpent_context *context,
+                                  const arpent_raster *dem,
+                                  const arpent_args *args,
+                                  arpent_result **out);
+
+/**
+ * Compares a class map with its "reference". Outputs: "table" and "report".
+ */
+arpent_status arpent_assess(arpent_context *context,
+                            const arpent_raster *map,
+                            const arpent_args *args,
+                            arpent_result **out);
+
+/**
+ * Measures how well classes cover "reference" parcels. Outputs: "table" and "report".
+ */
+arpent_status arpent_assess_parcels(arpent_context *context,
+                                    const arpent_raster *map,
+                                    const arpent_args *args,
+                                    arpent_result **out);
+
+/**
+ * Computes spectral indices. Output: "output", a band per "index".
+ */
+arpent_status arpent_spectral_index(arpent_context *context,
+                                    const arpent_raster *image,
+                                    const arpent_args *args,
+                                    arpent_result **out);
+
+/**
+ * Measures objects on an "image" and a "dem". Outputs: "table" and "polygons".
+ */
+arpent_status arpent_features(arpent_context *context,
+                              const arpent_raster *objects,
+                              const arpent_args *args,
+                              arpent_result **out);
+
+/**
+ * Suggests scales for segmentation from local variance. The summary holds them.
+ */
+arpent_status arpent_estimate_scale(arpent_context *context,
+                                    const arpent_raster *image,
+                                    const arpent_args *args,
+                                    arpent_result **out);
+
+/**
+ * Measures how well objects fit "reference" polygons, on an "image".
+ */
+arpent_status arpent_assess_segments(arpent_context *context,
+                                     const arpent_raster *objects,
+                                     const arpent_args *args,
+                                     arpent_result **out);
+
+/**
+ * Finds the features that best tell the classes apart. Outputs: "table" and "report".
+ */
+arpent_status arpent_select_features(arpent_context *context,
+                                     const arpent_table *table,
+                                     const arpent_args *args,
+                                     arpent_result **out);
+
+/**
+ * Fits a classifier to labelled objects. Outputs: "save_model" and "report".
+ */
+arpent_status arpent_train(arpent_context *context,
+                           const arpent_table *table,
+                           const arpent_args *args,
+                           arpent_result **out);
+
+/**
+ * Classifies the rows of a table with "load_model". Output: "table".
+ */
+arpent_status arpent_predict(arpent_context *context,
+                             const arpent_table *table,
+                             const arpent_args *args,
+                             arpent_result **out);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -287,7 +287,7 @@ impl Outputs {
 
     /// Puts everything in place. Whatever can still be refused is refused before anything changes.
     pub fn commit(self, job: &Job) -> Result<()> {
-        let mut shared: BTreeMap<&Path, (Vec<String>, Vec<(Writing, Shape)>)> = BTreeMap::new();
+        let mut shared = BTreeMap::<&Path, (Vec<_>, Vec<_>)>::new();
         for claim in &self.claims {
             if let Some(old) = self.displaced(claim)? {
                 let (deleted, added) = shared.entry(&claim.file).or_default();

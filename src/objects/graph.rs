@@ -182,15 +182,15 @@ impl<R: Rule> Merger<'_, R> {
         self.refresh();
     }
 
-    /// Merges each object of fewer than `cells` into its cheapest neighbour, cheapest first,
+    /// Merges each object that `is_small` into its cheapest neighbour, cheapest first,
     /// until only those without a neighbour are left.
-    pub fn merge_small(&mut self, job: &Job, cells: u32) -> Result<()> {
+    pub fn merge_small(&mut self, job: &Job, is_small: impl Fn(&R, u32) -> bool) -> Result<()> {
         let mut small: Vec<_> = (0..self.nodes.len() as u32).collect();
         loop {
             job.check()?;
             small.retain(|&object| {
                 let node = &self.nodes[object as usize];
-                node.parent == object && node.best != ALONE && self.rule.cells(object) < cells
+                node.parent == object && node.best != ALONE && is_small(self.rule, object)
             });
             if small.is_empty() {
                 return Ok(());

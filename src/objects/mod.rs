@@ -13,7 +13,9 @@ mod stretch;
 pub use adjacency::borders;
 pub use census::{Census, Object};
 pub use outline::polygons;
-pub use segment::{Segmentation, Segmenter, Variance, local_variances, segment};
+pub use segment::{
+    Segmentation, Segmenter, Variance, local_variances, segment, segment_without_slivers,
+};
 pub use sieve::{Patches, sieve};
 pub use similar::merge_similar;
 pub use spectral::{SpectralIndex, band_pair, normalised_difference};

@@ -69,7 +69,7 @@ pub fn sieve(job: &Job, classes: &Raster<u8>, min_size: u32) -> Result<Patches> 
     let mut graph = Graph { edges: borders.into_iter().map(edge).collect(), rule };
     let edges = 0..graph.edges.len();
     let mut merger = graph.merger(std::iter::empty());
-    merger.merge_small(job, min_size)?;
+    merger.merge_small(job, |rule, patch| rule.cells(patch) < min_size)?;
     merger.merge_alike(edges, |rule, a, b| rule.classes[a as usize] == rule.classes[b as usize]);
     let numbers: Vec<_> = merger.finish().into_iter().map(|number| number + 1).collect();
     Ok(Patches {

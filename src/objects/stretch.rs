@@ -21,6 +21,8 @@ pub struct Stretch {
 struct Sample {
     values: Vec<f32>,
     extremes: [f32; 2],
+    /// The sampled cells that were left out where this band has no data but others do.
+    gaps: usize,
 }
 
 impl Stretch {
@@ -48,15 +50,18 @@ impl Stretch {
             ((tile.y / 256 * across.div_ceil(256) + tile.x / 256) as u32).wrapping_mul(0x9E37_79B9)
         });
         let step = (tiles.iter().take(TILES).map(Window::cells).sum::<usize>() / CELLS) | 1;
-        let empty = Sample { values: Vec::new(), extremes: [f32::INFINITY, f32::NEG_INFINITY] };
+        let empty =
+            Sample { values: Vec::new(), extremes: [f32::INFINITY, f32::NEG_INFINITY], gaps: 0 };
         let mut bands = vec![empty; image.bands.len()];
         for tiles in tiles.chunks(TILES) {
             for samples in
                 job.map(tiles, |&tile| Ok(sample(&image.read(job, tile)?, tile.cells(), step)))?
             {
-                for (band, Sample { values, extremes: [min, max] }) in bands.iter_mut().zip(samples)
+                for (band, Sample { values, extremes: [min, max], gaps }) in
+                    bands.iter_mut().zip(samples)
                 {
                     band.values.extend(values);
+                    band.gaps += gaps;
                     band.extremes = [band.extremes[0].min(min), band.extremes[1].max(max)];
                 }
             }
@@ -65,15 +70,24 @@ impl Stretch {
                 break;
             }
         }
+        let (number, band) = (1..).zip(&bands).max_by_key(|(_, band)| band.gaps).expect("a band");
+        if band.gaps * 100 > band.values.len() {
+            let share = 100.0 * band.gaps as f64 / (band.gaps + band.values.len()) as f64;
+            job.note(format!("About {share:.0}% of the image is left out, because band {number} has no data there."));
+        }
         let (low, gain) = bands.into_par_iter().map(Sample::stretch).unzip();
         Ok(Self { low, gain })
     }
 }
 
-fn sample(values: &[f32], cells: usize, step: usize) -> Vec<Sample> {
+fn sample(values: &[f32], cells: usize, stride: usize) -> Vec<Sample> {
     let valid = Raster::valid_cells(values, cells);
     // Every cell counts in a tile with so little data that a sample could miss it.
-    let step = if valid.iter().filter(|&&valid| valid).count() < step { 1 } else { step };
+    let step = if valid.iter().filter(|&&valid| valid).count() < stride { 1 } else { stride };
+    let in_some_band =
+        |cell: usize| values[cell..].iter().step_by(cells).any(|value| !value.is_nan());
+    let partial: Vec<_> =
+        (0..cells).step_by(stride).filter(|&cell| !valid[cell] && in_some_band(cell)).collect();
     let band = |plane: &[f32]| {
         let mut lanes = [[f32::INFINITY; 16], [f32::NEG_INFINITY; 16]];
         for chunk in plane.chunks(16) {
@@ -88,7 +102,11 @@ fn sample(values: &[f32], cells: usize, step: usize) -> Vec<Sample> {
         ];
         let values =
             (0..cells).step_by(step).filter(|&cell| valid[cell]).map(|cell| plane[cell]).collect();
-        Sample { values, extremes }
+        Sample {
+            values,
+            extremes,
+            gaps: partial.iter().filter(|&&cell| plane[cell].is_nan()).count(),
+        }
     };
     values.chunks(cells).map(band).collect()
 }

@@ -26,6 +26,24 @@ TEST(each_function_runs_its_tool) {
     TOOL(arpent_segment, landsat, {"scale", "40"}, {"output", "labels.tif"});
     TOOL(arpent_merge_similar, "labels.tif", {"image", landsat});
     TOOL(arpent_polygonize, "labels.tif", {"polygons", "objects.gpkg"});
+    TOOL(arpent_terrain, DATA "dem.tif", {"index", "slope,twi"}, {"output", "indices.tif"});
+    TOOL(arpent_geomorphons, DATA "dem.tif", {"output", "forms.tif"});
+    TOOL(arpent_reclassify, "indices.tif", {"breaks", "5,15"}, {"output", "steepness.tif"});
+    TOOL(arpent_fill, DATA "dem.tif");
+    TOOL(arpent_flow, DATA "dem.tif");
+    TOOL(arpent_catchments, DATA "dem.tif");
+    TOOL(arpent_pca, landsat);
+    TOOL(arpent_cluster, landsat, {"classes", "4"}, {"output", "classes.tif"});
+    TOOL(arpent_land_parcels, DATA "dem.tif", {"polygons", "parcels.gpkg"});
+    TOOL(arpent_assess, "steepness.tif", {"reference", "forms.tif"});
+    TOOL(arpent_assess_parcels, "steepness.tif", {"reference", "parcels.gpkg|layername=parcels_level3"}, {"field", "type"});
+    TOOL(arpent_spectral_index, landsat, {"index", "ndvi"}, {"bands", "red=3,nir=4"});
+    TOOL(arpent_features, "labels.tif", {"image", landsat}, {"polygons", "features.gpkg"});
+    TOOL(arpent_estimate_scale, landsat);
+    TOOL(arpent_assess_segments, "labels.tif", {"image", landsat}, {"reference", "objects.gpkg"});
+    TOOL(arpent_select_features, "features.gpkg", {"labels", "classes.tif"});
+    TOOL(arpent_train, "features.gpkg", {"labels", "classes.tif"}, {"save_model", "land.arpent"});
+    TOOL(arpent_predict, "features.gpkg", {"load_model", "land.arpent"});
 }
 
 TEST(further_inputs_follow_the_main_one) {

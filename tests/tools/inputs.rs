@@ -96,6 +96,15 @@ fn bands_in_separate_files_meet_on_the_finest_grid() {
 }
 
 #[test]
+fn cells_that_one_band_lacks_are_left_out_with_a_word() {
+    let mut values = landscape(100, 100, 3, 1);
+    values[10_000..12_500].fill(f32::NAN);
+    let done = call("segment").cells("input", &Grid::plain(100, 100), &values).run();
+    assert_eq!(done.cells::<u32>("output").iter().filter(|&&label| label == 0).count(), 2500);
+    assert!(done.notes.iter().any(|note| note.contains("25%") && note.contains("band 2")));
+}
+
+#[test]
 fn cell_resamples_by_the_mean() {
     let folder = folder();
     let (clean, coarse) = (image(&folder), folder.path("coarse.tif"));

@@ -6,6 +6,7 @@ mod command;
 mod common;
 mod hydrology;
 mod inputs;
+mod land_parcels;
 mod learning;
 mod measuring;
 mod objects;

@@ -146,13 +146,10 @@ fn one_dem_saved_in_other_ways_gives_the_same_ground() {
         [("south_up", true, 0.0), ("us_feet", false, 0.0), ("rotated_30deg", false, 30.0)]
     {
         let found = of_file(&data!(format!("awkward/{name}.tif")), "slope,aspect");
-        for cell in 0..450 * 450 {
+        for (cell, (slope, aspect)) in original[0].iter().zip(&original[1]).enumerate() {
             let there = if flipped { (449 - cell / 450) * 450 + cell % 450 } else { cell };
-            assert!((found[0][there] - original[0][cell]).abs() < 5e-3, "{name}");
-            assert!(
-                original[0][cell] < 1.0 || turn(found[1][there], original[1][cell] + turned) < 0.2,
-                "{name}"
-            );
+            assert!((found[0][there] - slope).abs() < 5e-3, "{name}");
+            assert!(*slope < 1.0 || turn(found[1][there], aspect + turned) < 0.2, "{name}");
         }
     }
     let (folder, scaled) = (folder(), data!("awkward/scale_offset.tif"));
@@ -272,6 +269,7 @@ fn tiny_dems_work() {
 }
 
 #[test]
+/// Nearer the edge, GRASS calls a ray level if its one or two cells lie on a straight slope.
 fn geomorphons_agree_with_grass() {
     let call =
         call("geomorphons").with("input", data!("dem/patterson/dem_2016.tif")).with("search", 64);
@@ -283,7 +281,7 @@ fn geomorphons_agree_with_grass() {
         .iter()
         .zip(&theirs)
         .enumerate()
-        .filter(|(cell, _)| [cell % 450, cell / 450].iter().all(|at| (2..448).contains(at)))
+        .filter(|(cell, _)| [cell % 450, cell / 450].iter().all(|at| (3..447).contains(at)))
         .collect();
     let differ = pairs.iter().filter(|(_, (a, b))| a != b).count();
     assert!(differ * 1000 < pairs.len(), "{differ} differ");

@@ -91,6 +91,18 @@ pub fn segment(
     zones: Option<&Raster<i32>>,
     options: &Segmenter,
 ) -> Result<Segmentation> {
+    segment_without_slivers(job, image, zones, options, 0.0)
+}
+
+/// The same, but objects whose mean width (twice the area over the perimeter) is under `min_width`
+/// cells are too small as well.
+pub fn segment_without_slivers(
+    job: &Job,
+    image: &Raster<f32>,
+    zones: Option<&Raster<i32>>,
+    options: &Segmenter,
+    min_width: f64,
+) -> Result<Segmentation> {
     let plan = Plan::new(image, zones, options);
     let Grown { mut block, tree, memory: _memory } = tree::grow(job, &plan)?;
 
@@ -98,7 +110,7 @@ pub fn segment(
     let (mut steps, mut sizes) = (Vec::new(), Vec::new());
     let mut below: Vec<u32> = (0..block.graph.rule.count() as u32).collect();
     for &scale in &options.scales {
-        let numbers = next_level(job, &mut block, scale, options.min_size)?;
+        let numbers = next_level(job, &mut block, scale, options.min_size, min_width)?;
         let forms = &block.graph.rule.forms;
         let mut order: Vec<_> =
             (0..).zip(forms).map(|(object, form)| (form.first, object)).collect();
@@ -142,7 +154,7 @@ pub fn local_variances(
     let weight = (1.0 - options.shape) * options.weights.iter().sum::<f64>();
     let mut levels = Vec::new();
     for &scale in &options.scales {
-        next_level(job, &mut block, scale, options.min_size)?;
+        next_level(job, &mut block, scale, options.min_size, 0.0)?;
         let (objects, last) = (block.graph.rule.count(), block.graph.edges.is_empty());
         let local = block.graph.rule.deviations() / weight / objects as f64;
         levels.push(Variance { scale, objects, local, last });
@@ -154,10 +166,19 @@ pub fn local_variances(
 }
 
 /// Goes on merging up to `scale`, and returns each earlier object's new number.
-fn next_level(job: &Job, block: &mut Block, scale: f64, min_size: u32) -> Result<Vec<u32>> {
+fn next_level(
+    job: &Job,
+    block: &mut Block,
+    scale: f64,
+    min_size: u32,
+    min_width: f64,
+) -> Result<Vec<u32>> {
     let mut merger = block.graph.merger(std::iter::empty());
     merger.merge_under(job, scale.powi(2) as f32)?;
-    merger.merge_small(job, min_size)?;
+    merger.merge_small(job, |rule, object| {
+        let form = &rule.forms[object as usize];
+        form.cells < min_size.into() || 2.0 * form.cells < min_width * form.perimeter
+    })?;
     Ok(merger.finish())
 }
 

@@ -1,3 +1,5 @@
+mod land_parcels;
+
 use super::Entry;
 
-pub const TOOLS: &[Entry] = &[];
+pub const TOOLS: &[Entry] = &[Entry::of::<land_parcels::LandParcels>()];

@@ -141,7 +141,7 @@ fn many_bands_are_reduced_and_a_saved_recipe_gives_the_same_features() {
         Raster::from_values(grid.clone(), (0..200 * 400).map(|_| random() as f32).collect());
     let labels = Raster::from_values(grid.clone(), painted(&grid, |x, y| (1 + x + 20 * y) as u32));
     let fitted = recipe(&image, 1, &[]);
-    let saved: Recipe = postcard::from_bytes(&postcard::to_stdvec(&fitted).unwrap()).unwrap();
+    let saved: Recipe = serde_json::from_value(serde_json::to_value(&fitted).unwrap()).unwrap();
     assert_eq!(saved, fitted);
     let table = Job::run(|job| measure(job, &saved, &labels, &image, None)).unwrap();
     let has = |name: &str| table.names().iter().any(|other| other == name);
