@@ -100,7 +100,8 @@ impl Sink {
         let (gdal, csv) = (Trap::new()?, to.driver.name == "CSV");
         let crs = layer.crs.as_deref().map(Srs::parse).transpose()?;
         let defaults: &[&str] = match to.driver.name.as_str() {
-            "CSV" if layer.shape != Shape::None => &["GEOMETRY=AS_WKT"],
+            "CSV" if layer.shape != Shape::None => &["GEOMETRY=AS_WKT", "STRING_QUOTING=IF_NEEDED"],
+            "CSV" => &["STRING_QUOTING=IF_NEEDED"],
             "ESRI Shapefile" => &["ENCODING=UTF-8"],
             // The key would otherwise claim the field, and refuse text or repeats in it.
             "GPKG" if layer.fields.iter().any(|field| field.name.eq_ignore_ascii_case("fid")) => {

@@ -100,7 +100,7 @@ impl Tool for Components {
             report.add(loadings_table(&pca, &names));
             let map = |(band, name): (usize, String)| {
                 let (map, scores) = (Map::blank(&scores.grid).small(), scores.select(&[band]));
-                map.ramp(&scores, Ramp::Sequential, "Score", None).draw(job, name)
+                map.ramp(&scores, Ramp::Sequential, "", None).draw(job, name)
             };
             let maps = pca.names().into_iter().enumerate().take(MAPS).map(map);
             report.section("Maps").gallery(maps.collect::<Result<Vec<_>>>()?);

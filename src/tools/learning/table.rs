@@ -33,7 +33,12 @@ pub fn open(run: &mut Run, input: &TableIn) -> Result<(Layer, String)> {
         // Without the prefix, GDAL takes a file of nothing but numbers for an XYZ raster.
         Arg::Text(path) if is_csv(path) && Path::new(path).is_file() => {
             let source = Arg::Text(format!("CSV:{path}"));
-            Ok((run.table(&TableIn { source, ..*input })?.0, path.clone()))
+            match run.table(&TableIn { source, ..*input }) {
+                Err(Error::Input(_)) => Err(Error::Input(format!(
+                    "cannot read {path} as a table, with the column names in its first line"
+                ))),
+                opened => Ok((opened?.0, path.clone())),
+            }
         }
         _ => run.table(input),
     }

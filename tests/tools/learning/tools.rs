@@ -136,6 +136,7 @@ fn a_faulty_table_is_refused_with_line_value_and_cause() {
         ("a;b\n1;2\n1,234;3\n".into(), "line 3, column 'a': '1,234' may have a decimal comma"),
         (format!("{CLEAN}Total,,60,4366\n"), "line 8: 'Total'"),
         ("id,name\n1,a\n".into(), "no column of numbers"),
+        (String::new(), "as a table"),
         ("a,b\n".into(), "has no rows"),
         ("a,b\n1,\n,2\n".into(), "every row"),
     ] {
