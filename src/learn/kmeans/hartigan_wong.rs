@@ -5,11 +5,12 @@
 //! optimal-transfer stage offers each point every live cluster; a quick-transfer stage then swaps
 //! points between their two best clusters until none gains.
 
-use super::partition::{GAIN, Partition, improve};
+use super::partition::{GAIN, Partition};
+use super::search::{LANES, Search};
 use crate::job::{Job, Result};
 use crate::learn::blocks::Blocks;
+use std::hint::select_unpredictable;
 
-const LANES: usize = 8;
 /// The most passes of one quick-transfer stage. The next stage goes on from where it stopped.
 const QUICK_PASSES: usize = 50;
 
@@ -68,20 +69,21 @@ impl<const D: usize> Partition<'_, D> {
                 (self.point(index), self.homes[index].map(|c| c as usize));
             ledger.idle += 1;
             if self.sizes[home] > 1 {
-                let mut best = (self.distance(point, second) * ledger.join[second] * GAIN, second);
                 // From a live cluster all others are on offer; from another, only the live ones.
                 let since = if ledger.step < ledger.live_until[home] { -1.0 } else { ledger.step };
+                let mut search = Search::new();
                 let joins = ledger.join.as_chunks::<LANES>().0.iter();
                 let blocks = joins.zip(ledger.live_until.as_chunks::<LANES>().0);
                 for (block, (join, live_until)) in blocks.enumerate() {
                     let mut costs = centres.distances(block, point);
                     for lane in 0..LANES {
-                        let offered = (since < live_until[lane]) & (block * LANES + lane != home);
-                        costs[lane] = if offered { costs[lane] * join[lane] } else { f64::MAX };
+                        let (live, cost) = (since < live_until[lane], costs[lane] * join[lane]);
+                        costs[lane] = select_unpredictable(live, cost, f64::INFINITY);
                     }
-                    improve(&mut best, block, costs);
+                    search.offer(costs, home);
                 }
-                let target = best.1;
+                let bar = self.distance(point, second) * ledger.join[second] * GAIN;
+                let target = search.below(bar).unwrap_or(second);
                 self.homes[index][1] = target as u32;
                 if self.gains(ledger, point, home, target) {
                     self.transfer_on(ledger, index, target);

@@ -5,6 +5,7 @@ mod hartigan_wong;
 mod nearest_centre;
 mod partition;
 mod points;
+mod search;
 
 use super::pca::{eigen, sign};
 use super::sample::{random, reserve, sample_rows};

@@ -1,6 +1,7 @@
 //! The two algorithms that move a point to its nearest centre. Each says whether it converged.
 
-use super::partition::{GAIN, Partition, improve};
+use super::partition::{GAIN, Partition};
+use super::search::{LANES, Search};
 use crate::job::{Job, Result};
 use crate::learn::blocks::Blocks;
 
@@ -23,21 +24,22 @@ impl<const D: usize> Partition<'_, D> {
     /// MacQueen (1967), repeated until no point moves.
     #[inline(always)]
     pub fn macqueen(&mut self, job: &Job, iterations: usize) -> Result<bool> {
-        let mut centres = Blocks::<8>::new(&self.centres, self.dims());
+        let mut centres = Blocks::<LANES>::new(&self.centres, self.dims());
         for _ in 0..iterations {
             job.check()?;
             let mut moved = false;
             for index in 0..self.points.count {
                 let (point, home) = (self.point(index), self.home(index));
-                let mut nearest = (self.distance(point, home) * GAIN, home);
+                let mut search = Search::new();
                 for block in 0..centres.count() {
-                    let distances = centres.distances(block, point);
-                    improve(&mut nearest, block, distances);
+                    search.offer(centres.distances(block, point), home);
                 }
-                if nearest.1 != home && self.sizes[home] > 1 {
-                    self.transfer(index, nearest.1);
+                if let Some(nearest) = search.below(self.distance(point, home) * GAIN)
+                    && self.sizes[home] > 1
+                {
+                    self.transfer(index, nearest);
                     centres.set(home, self.centre(home));
-                    centres.set(nearest.1, self.centre(nearest.1));
+                    centres.set(nearest, self.centre(nearest));
                     moved = true;
                 }
             }

@@ -107,14 +107,3 @@ impl<'a, const D: usize> Partition<'a, D> {
 
 /// A move must cost less than this share of staying, so that rounding cannot send a point to and fro.
 pub(super) const GAIN: f64 = 1.0 - 1e-12;
-
-/// Replaces the `best` cost and cluster by the least of a block's, if that is less.
-#[inline(always)]
-pub(super) fn improve(best: &mut (f64, usize), block: usize, costs: [f64; 8]) {
-    if costs.iter().fold(false, |any, &cost| any | (cost < best.0)) {
-        for (lane, cost) in costs.into_iter().enumerate() {
-            let better = cost < best.0;
-            *best = std::hint::select_unpredictable(better, (cost, block * 8 + lane), *best);
-        }
-    }
-}

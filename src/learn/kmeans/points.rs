@@ -75,11 +75,12 @@ fn draw(odds: impl Iterator<Item = f64>, left: &mut f64) -> usize {
 fn lower_odds(blocks: &Blocks<LANES>, centre: &[f64], odds: &mut [[f64; LANES]]) -> [f64; LANES] {
     let mut totals = [0.0; LANES];
     for (block, odds) in odds.iter_mut().enumerate() {
-        let distances = blocks.distances(block, centre);
+        let mut lowered = blocks.distances(block, centre);
         for lane in 0..LANES {
-            odds[lane] = lesser(distances[lane], odds[lane]);
-            totals[lane] += odds[lane];
+            lowered[lane] = lowered[lane].min(odds[lane]);
+            totals[lane] += lowered[lane];
         }
+        *odds = lowered;
     }
     totals
 }
