@@ -15,23 +15,41 @@ type Transformer = Option<
 >;
 type ErrorHandler = Option<unsafe extern "C" fn(c_uint, c_int, Text)>;
 
-#[cfg(feature = "link-gdal")]
-use gdal_sys::GDALWarpAppOptionsForBinary as WarpBinaryOptions;
-#[cfg(feature = "link-gdal")]
-pub use gdal_sys::{
-    GDALColorEntry as Colour, GDALWarpAppOptions as WarpOptions, OGREnvelope as Envelope,
-};
-
 /// Four `short`s: red, green, blue and alpha.
-#[cfg(not(feature = "link-gdal"))]
 type Colour = c_void;
 /// Four `double`s: the least and greatest x, then y.
-#[cfg(not(feature = "link-gdal"))]
 type Envelope = c_void;
-#[cfg(not(feature = "link-gdal"))]
-type WarpOptions = c_void;
-#[cfg(not(feature = "link-gdal"))]
-type WarpBinaryOptions = c_void;
+
+/// A value that C takes as a `T`. Releases of GDAL differ in `const` and in the names of opaque
+/// types, so one pointer is as good as another; numbers and callbacks must match exactly.
+#[cfg(feature = "link-gdal")]
+trait PassAs<T> {
+    fn pass(self) -> T;
+}
+
+#[cfg(feature = "link-gdal")]
+const _: () = {
+    macro_rules! alike {
+        ($([$($generic:ident),*] $from:ty => $to:ty;)*) => {$(
+            impl<$($generic),*> PassAs<$to> for $from {
+                fn pass(self) -> $to {
+                    self as _
+                }
+            }
+        )*};
+    }
+    alike! {
+        [A, B] *const A => *const B;
+        [A, B] *const A => *mut B;
+        [A, B] *mut A => *const B;
+        [A, B] *mut A => *mut B;
+        [F] Option<F> => Option<F>;
+        [] c_int => c_int;
+        [] c_uint => c_uint;
+        [] i64 => i64;
+        [] f64 => f64;
+    }
+};
 
 macro_rules! functions {
     ($(fn $name:ident($($argument:ident: $kind:ty),*) $(-> $returns:ty)?;)*) => {
@@ -54,7 +72,12 @@ macro_rules! functions {
                     // SAFETY: the caller's promise is GDAL's own.
                     unsafe { gdal_sys::GDALClose(dataset) };
                 }
-                Ok(Self { $($name: gdal_sys::$name,)* close })
+                $(unsafe extern "C" fn $name($($argument: $kind),*) $(-> $returns)? {
+                    // SAFETY: as above.
+                    let _result = (unsafe { gdal_sys::$name($($argument.pass()),*) },);
+                    $(PassAs::<$returns>::pass(_result.0))?
+                })*
+                Ok(Self { $($name,)* close })
             }
 
             $(pub unsafe fn $name(&self, $($argument: $kind),*) $(-> $returns)? {
@@ -121,16 +144,16 @@ functions! {
     fn GDALSetRasterColorTable(band: Handle, table: Handle) -> c_uint;
     fn GDALDestroyColorTable(table: Handle);
 
-    fn GDALWarpAppOptionsNew(arguments: List, binary: *mut WarpBinaryOptions) -> *mut WarpOptions;
-    fn GDALWarpAppOptionsFree(options: *mut WarpOptions);
-    fn GDALWarp(path: Text, target: Handle, count: c_int, sources: *mut Handle, options: *const WarpOptions, misuse: *mut c_int) -> Handle;
+    fn GDALWarpAppOptionsNew(arguments: List, binary: Handle) -> Handle;
+    fn GDALWarpAppOptionsFree(options: Handle);
+    fn GDALWarp(path: Text, target: Handle, count: c_int, sources: *mut Handle, options: Handle, misuse: *mut c_int) -> Handle;
     fn GDALRasterizeGeometries(dataset: Handle, band_count: c_int, bands: *const c_int, count: c_int, geometries: *const Handle, transformer: Transformer, transformer_data: *mut c_void, values: *const f64, options: List, progress: Progress, data: *mut c_void) -> c_uint;
 
     fn OSRNewSpatialReference(wkt: Text) -> Handle;
     fn OSRRelease(crs: Handle);
-    fn OSRSetFromUserInput(crs: Handle, text: Text) -> c_int;
+    fn OSRSetFromUserInput(crs: Handle, text: Text) -> c_uint;
     fn OSRSetAxisMappingStrategy(crs: Handle, strategy: c_uint);
-    fn OSRExportToWktEx(crs: Handle, wkt: *mut *mut c_char, options: ConstList) -> c_int;
+    fn OSRExportToWktEx(crs: Handle, wkt: *mut *mut c_char, options: ConstList) -> c_uint;
     fn OSRIsSame(a: Handle, b: Handle) -> c_int;
     fn OSRIsGeographic(crs: Handle) -> c_int;
     fn OSRCloneGeogCS(crs: Handle) -> Handle;
@@ -147,19 +170,19 @@ functions! {
     fn GDALDatasetGetLayerCount(dataset: Handle) -> c_int;
     fn GDALDatasetGetLayer(dataset: Handle, index: c_int) -> Handle;
     fn GDALDatasetCreateLayer(dataset: Handle, name: Text, crs: Handle, shape: c_uint, options: List) -> Handle;
-    fn GDALDatasetDeleteLayer(dataset: Handle, index: c_int) -> c_int;
+    fn GDALDatasetDeleteLayer(dataset: Handle, index: c_int) -> c_uint;
     fn GDALDatasetTestCapability(dataset: Handle, capability: Text) -> c_int;
-    fn GDALDatasetStartTransaction(dataset: Handle, force: c_int) -> c_int;
-    fn GDALDatasetCommitTransaction(dataset: Handle) -> c_int;
-    fn GDALDatasetRollbackTransaction(dataset: Handle) -> c_int;
+    fn GDALDatasetStartTransaction(dataset: Handle, force: c_int) -> c_uint;
+    fn GDALDatasetCommitTransaction(dataset: Handle) -> c_uint;
+    fn GDALDatasetRollbackTransaction(dataset: Handle) -> c_uint;
     fn OGR_L_GetName(layer: Handle) -> Text;
     fn OGR_L_GetGeomType(layer: Handle) -> c_uint;
     fn OGR_L_GetSpatialRef(layer: Handle) -> Handle;
     fn OGR_L_GetLayerDefn(layer: Handle) -> Handle;
     fn OGR_L_GetNextFeature(layer: Handle) -> Handle;
-    fn OGR_L_CreateField(layer: Handle, field: Handle, approximate: c_int) -> c_int;
-    fn OGR_L_CreateFeature(layer: Handle, feature: Handle) -> c_int;
-    fn OGR_L_SyncToDisk(layer: Handle) -> c_int;
+    fn OGR_L_CreateField(layer: Handle, field: Handle, approximate: c_int) -> c_uint;
+    fn OGR_L_CreateFeature(layer: Handle, feature: Handle) -> c_uint;
+    fn OGR_L_SyncToDisk(layer: Handle) -> c_uint;
     fn OGR_FD_GetFieldCount(definition: Handle) -> c_int;
     fn OGR_FD_GetFieldDefn(definition: Handle, index: c_int) -> Handle;
     fn OGR_Fld_Create(name: Text, kind: c_uint) -> Handle;
@@ -168,9 +191,9 @@ functions! {
     fn OGR_Fld_GetType(field: Handle) -> c_uint;
     fn OGR_F_Create(definition: Handle) -> Handle;
     fn OGR_F_Destroy(feature: Handle);
-    fn OGR_F_SetFID(feature: Handle, id: i64) -> c_int;
+    fn OGR_F_SetFID(feature: Handle, id: i64) -> c_uint;
     fn OGR_F_GetGeometryRef(feature: Handle) -> Handle;
-    fn OGR_F_SetGeometryDirectly(feature: Handle, geometry: Handle) -> c_int;
+    fn OGR_F_SetGeometryDirectly(feature: Handle, geometry: Handle) -> c_uint;
     fn OGR_F_IsFieldSetAndNotNull(feature: Handle, field: c_int) -> c_int;
     fn OGR_F_GetFieldAsInteger64(feature: Handle, field: c_int) -> i64;
     fn OGR_F_GetFieldAsDouble(feature: Handle, field: c_int) -> f64;
@@ -179,17 +202,17 @@ functions! {
     fn OGR_F_SetFieldInteger64(feature: Handle, field: c_int, value: i64);
     fn OGR_F_SetFieldDouble(feature: Handle, field: c_int, value: f64);
     fn OGR_F_SetFieldString(feature: Handle, field: c_int, value: Text);
-    fn OGR_G_CreateFromWkb(wkb: *const c_void, crs: Handle, geometry: *mut Handle, size: c_int) -> c_int;
+    fn OGR_G_CreateFromWkb(wkb: *const c_void, crs: Handle, geometry: *mut Handle, size: c_int) -> c_uint;
     fn OGR_G_DestroyGeometry(geometry: Handle);
     fn OGR_G_WkbSize(geometry: Handle) -> c_int;
-    fn OGR_G_ExportToIsoWkb(geometry: Handle, order: c_uint, wkb: *mut u8) -> c_int;
+    fn OGR_G_ExportToIsoWkb(geometry: Handle, order: c_uint, wkb: *mut u8) -> c_uint;
     fn OGR_G_FlattenTo2D(geometry: Handle);
     fn OGR_G_HasCurveGeometry(geometry: Handle, only_arcs: c_int) -> c_int;
     fn OGR_G_GetLinearGeometry(geometry: Handle, step: f64, options: List) -> Handle;
     fn OGR_G_GetDimension(geometry: Handle) -> c_int;
     fn OGR_G_IsEmpty(geometry: Handle) -> c_int;
     fn OGR_G_GetEnvelope(geometry: Handle, envelope: *mut Envelope);
-    fn OGR_G_Transform(geometry: Handle, transformation: Handle) -> c_int;
+    fn OGR_G_Transform(geometry: Handle, transformation: Handle) -> c_uint;
 }
 
 impl Api {

@@ -10,7 +10,7 @@ use super::trap::{Trap, unwritable};
 use crate::grid::{Batch, Column, FieldType, Layer, Shape, wkb};
 use crate::job::{Job, Result};
 use std::borrow::Cow;
-use std::ffi::c_int;
+use std::ffi::c_uint;
 use std::ptr::null_mut;
 
 /// Writes `layer` to the staged file, which may be a GeoPackage that this job has begun.
@@ -44,7 +44,7 @@ pub(super) fn in_transaction(
     name: &str,
     work: impl FnOnce() -> Result<()>,
 ) -> Result<()> {
-    let call = |function: unsafe fn(&Api, Handle) -> c_int| {
+    let call = |function: unsafe fn(&Api, Handle) -> c_uint| {
         let gdal = Trap::new()?;
         // SAFETY: each function takes a live dataset and nothing else.
         gdal.check(unsafe { function(&gdal, dataset.raw()) } == 0, unwritable(name))
