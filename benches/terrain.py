@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy
 import whitebox_workflows
-from harness import ARPENT, DATA, OUT, TILE, WORK, Row, best, dem, grass, process, run
+from harness import ARPENT, DATA, OUT, TILE, WORK, Row, best, dem, empty, grass, process, run
 from sklearn.cluster import KMeans
 
 import arpent
@@ -27,8 +27,10 @@ def slope() -> Iterator[Row]:
 
     ours = process(ARPENT, "terrain", dem(), "--index slope,aspect,tpi,roughness -o four.tif")
     (WORK / "terra.R").write_text(TERRA)
-    theirs = float(run("Rscript", WORK / "terra.R", dem()).split()[-1])
-    yield Row("Slope, aspect, TPI, roughness, file", ours, "terra, once loaded", theirs, 8)
+    theirs = process("Rscript", WORK / "terra.R", dem())
+    empty()
+    loaded = f"{float(run('Rscript', WORK / 'terra.R', dem()).split()[-1]):.2f} s once R has loaded terra"
+    yield Row("Slope, aspect, TPI, roughness, file", ours, "terra", theirs, 8, loaded)
 
 
 def hydrology() -> Iterator[Row]:

@@ -717,7 +717,8 @@ arpent_status arpent_pca(arpent_context *context,
                          arpent_result **out);
 
 /**
- * Groups cells, or the rows of "samples", by k-means. Outputs: "output", "table" and "report".
+ * Groups cells by k-means. Outputs: "output", "table" and "report".
+ * For "samples" without a raster, call `arpent_run`.
  */
 arpent_status arpent_cluster(arpent_context *context,
                              const arpent_raster *raster,

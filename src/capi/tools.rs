@@ -120,7 +120,8 @@ pub extern "C" fn arpent_pca(
     run_on(context, "pca", raster, args, out)
 }
 
-/// Groups cells, or the rows of "samples", by k-means. Outputs: "output", "table" and "report".
+/// Groups cells by k-means. Outputs: "output", "table" and "report".
+/// For "samples" without a raster, call `arpent_run`.
 #[unsafe(no_mangle)]
 pub extern "C" fn arpent_cluster(
     context: Option<&Context>,

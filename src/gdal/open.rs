@@ -37,8 +37,10 @@ pub(super) fn split_layer(path: &str) -> (&str, Option<&str>) {
 pub fn open(job: &Job, path: &str, wanted: Wanted, reuse: Reuse) -> Result<Opened> {
     let gdal = Trap::new()?;
     let (file, layer) = split_layer(path);
-    // Both kinds are tried, so that the wrong kind gets a better error than "not recognised".
-    let dataset = Dataset::open(file, RASTER | VECTOR, &[], |cause| {
+    // For a raster both kinds are tried, so that a vector file gets a better error than "not
+    // recognised". Not so for a layer: a table of numbers would pass for an XYZ raster.
+    let kinds = if wanted == Wanted::Layer { VECTOR } else { RASTER | VECTOR };
+    let dataset = Dataset::open(file, kinds, &[], |cause| {
         unreadable(file)(cause.strip_prefix(&format!("{file}: ")).unwrap_or(&cause).into())
     })?;
     // SAFETY: getters of a live dataset.

@@ -3,6 +3,7 @@
 pub mod declare;
 mod registry;
 mod run;
+mod save;
 mod shared;
 
 mod assessment;
@@ -16,7 +17,8 @@ mod workflows;
 
 pub use declare::{Arg, Args};
 pub use registry::{Entry, describe, find};
-pub use run::{Outcome, save};
+pub use run::Outcome;
+pub use save::save;
 
 use registry::Tool;
 use run::Run;

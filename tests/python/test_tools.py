@@ -31,7 +31,7 @@ def test_files_give_the_command_lines_result(tmp_path, landsat, command, cells_o
     assert np.array_equal(cells_of(ours, "uint32"), cells_of(theirs, "uint32"))
     assert np.array_equal(result.output, cells_of(theirs, "uint32"))
     assert result.output.band_names == ["scale 20", "scale 60"]
-    assert len(result.messages) == 2
+    assert [line[:8] for line in result.messages[-2:]] == ["Scale 20", "Scale 60"]
 
 
 def test_an_array_gives_the_command_lines_result(tmp_path, landsat, command, cells_of):

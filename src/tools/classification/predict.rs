@@ -4,7 +4,6 @@ use crate::grid::{Class, Field, Layer, Shape};
 use crate::job::Result;
 use crate::report::{Table, Value};
 use crate::tools::declare::{FileIn, TableIn, TableOut, options};
-use crate::tools::learning::table;
 use crate::tools::shared::counted;
 use crate::tools::{Run, Tool};
 use serde::Serialize;
@@ -48,7 +47,7 @@ impl Tool for Predict {
     fn run(self, run: &mut Run) -> Result<Summary> {
         run.job.stage("Reading", 0.5);
         let (file, _) = run.model(&self.load_model)?;
-        let (layer, name) = table::open(run, &self.input)?;
+        let (layer, name) = run.table(&self.input)?;
         let names: Vec<_> = layer.fields.iter().map(|field| field.name.trim()).collect();
         let rows = FeatureTable::read(run.job, &layer, &name, &file.find_features(&names, &name)?)?;
         let all = Vec::from_iter(0..file.features.len());

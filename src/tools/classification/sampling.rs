@@ -43,7 +43,7 @@ impl Sampling {
                 "--objects says where the rows are, for --labels; give both".into(),
             ));
         }
-        let (layer, name) = table::open(run, &self.input)?;
+        let (layer, name) = run.table(&self.input)?;
         let class = self.labels.is_none().then(|| self.class_column(&layer, &name)).transpose()?;
         let group =
             self.group.as_ref().map(|group| table::column(&layer, &name, group)).transpose()?;

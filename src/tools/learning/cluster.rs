@@ -1,7 +1,7 @@
 use super::charts::{add_curves, centres_table};
 use super::counts::ClassCounts;
 use super::results::{rows_of, table_of};
-use super::table::{self, Numbers};
+use super::table::Numbers;
 use super::variables::{Variables, as_classes, class_sizes};
 use crate::grid::{Column, Raster};
 use crate::job::{Error, Job, Result};
@@ -94,7 +94,7 @@ impl Tool for Cluster {
         let (job, seed) = (run.job, run.seed);
         job.stage("Sampling", 0.2);
         let rows = self.samples.as_ref().map(|input| {
-            table::open(run, input)
+            run.table(input)
                 .and_then(|(table, name)| Numbers::read(job, &table, &name, &self.fields))
         });
         let rows = rows.transpose()?;

@@ -3,11 +3,8 @@
 use super::number::Cells;
 use crate::grid::{Column, Field, FieldType, Layer, Shape};
 use crate::job::{Error, Job, Reservation, Result, nearest_name};
-use crate::tools::Run;
-use crate::tools::declare::{Arg, TableIn};
 use crate::tools::shared::counted;
 use ndarray::Array2;
-use std::path::Path;
 use std::sync::Arc;
 
 /// Columns that number or name rows rather than measure them. So do `id_*` and `*_id`.
@@ -25,23 +22,6 @@ pub struct Numbers {
     /// Where each column lies in the table.
     sources: Vec<usize>,
     _room: Reservation,
-}
-
-/// The table, and what messages call it.
-pub fn open(run: &mut Run, input: &TableIn) -> Result<(Layer, String)> {
-    match &input.source {
-        // Without the prefix, GDAL takes a file of nothing but numbers for an XYZ raster.
-        Arg::Text(path) if is_csv(path) && Path::new(path).is_file() => {
-            let source = Arg::Text(format!("CSV:{path}"));
-            match run.table(&TableIn { source, ..*input }) {
-                Err(Error::Input(_)) => Err(Error::Input(format!(
-                    "cannot read {path} as a table, with the column names in its first line"
-                ))),
-                opened => Ok((opened?.0, path.clone())),
-            }
-        }
-        _ => run.table(input),
-    }
 }
 
 impl Numbers {

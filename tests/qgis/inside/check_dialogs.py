@@ -63,7 +63,8 @@ def pressing_run_shows_outlines_over_the_image():
 def every_sample_runs_from_its_dialog():
     for name, sample in SAMPLES.items():
         dialog = _dialog(name)
-        files = {key: here(value) for key, value in sample.items() if str(value).endswith(".tif")}
+        endings = (".tif", ".csv", ".arpent")
+        files = {key: here(value) for key, value in sample.items() if str(value).endswith(endings)}
         dialog.setParameters({**sample, **files})
         results = _press_run(dialog)
         assert "not correctly generated" not in _log(dialog)

@@ -2,81 +2,12 @@
 //!
 //! A round looks only at what the round before changed, so the time follows the number of merges.
 
+use super::{ALONE, Edge, FROZEN, Graph, NONE, Rule, affordable, edge_of, key, rank};
 use crate::job::{Job, Result};
-
-pub const NONE: u32 = u32::MAX;
 
 /// An object with this many neighbours that all prefer it takes them in one round.
 /// One at a time, a lake with a million specks would need a million rounds.
 const HUB: usize = 32;
-
-/// The objects of a graph, and what merging them costs.
-pub trait Rule {
-    fn count(&self) -> usize;
-    fn cells(&self, object: u32) -> u32;
-    /// `border` is the length that they share.
-    fn cost(&self, a: u32, b: u32, border: u32) -> f32;
-    fn merge(&mut self, keep: u32, gone: u32, border: u32);
-    /// Some more of an object's border turns out to lie inside it.
-    fn enclose(&mut self, _object: u32, _border: u32) {}
-    /// Keeps only these objects, which are in rising order.
-    fn retain(&mut self, objects: &[u32]);
-}
-
-/// A cost as an integer of the same order.
-#[inline(always)]
-pub fn rank(cost: f32) -> u32 {
-    let bits = cost.to_bits();
-    bits ^ (((bits as i32 >> 31) as u32) | 1 << 31)
-}
-
-/// Orders edges by cost, and equal costs by a hash of the edge's number, from which
-/// [`edge_of`] gets the number back. Without the hash, uniform areas would merge in one direction.
-#[inline(always)]
-pub fn key(rank: u32, edge: usize) -> u64 {
-    u64::from(rank) << 32 | u64::from((edge as u32).wrapping_mul(0x9E37_79B9))
-}
-
-#[inline(always)]
-pub fn edge_of(key: u64) -> usize {
-    (key as u32).wrapping_mul(0x144C_BC89) as usize
-}
-
-/// The best key of an object that may not merge. It is below every edge's, so none is mutual.
-pub const FROZEN: u64 = 0;
-/// The best key of an object without neighbours.
-pub const ALONE: u64 = u64::MAX;
-
-/// Whether `best` is an edge that costs less than `limit`, a [`rank`].
-#[inline(always)]
-pub fn affordable(best: u64, limit: u32) -> bool {
-    (best != FROZEN) & (((best >> 32) as u32) < limit)
-}
-
-#[derive(Clone, Copy)]
-pub struct Edge {
-    pub ends: [u32; 2],
-    /// 0 once the edge is gone.
-    pub border: u32,
-    rank: u32,
-    /// For each end, the next link of that object's list. A link is `2 * edge + end`.
-    next: [u32; 2],
-}
-
-impl Edge {
-    pub fn new(rule: &impl Rule, ends: [u32; 2], border: u32) -> Self {
-        Self { ends, border, rank: rank(rule.cost(ends[0], ends[1], border)), next: [NONE; 2] }
-    }
-
-    pub fn to_words(self) -> [u32; 4] {
-        [self.ends[0], self.ends[1], self.border, self.rank]
-    }
-
-    /// The edge again, in a graph where its objects' numbers are higher by `offset`.
-    pub fn from_words([a, b, border, rank]: [u32; 4], offset: u32) -> Self {
-        Self { ends: [a + offset, b + offset], border, rank, next: [NONE; 2] }
-    }
-}
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -90,12 +21,6 @@ struct Node {
     seen: u32,
     merged: bool,
     queued: bool,
-}
-
-/// Objects and the borders between them. Two objects have one edge at most.
-pub struct Graph<R> {
-    pub rule: R,
-    pub edges: Vec<Edge>,
 }
 
 impl<R: Rule> Graph<R> {
@@ -353,19 +278,5 @@ impl<R: Rule> Merger<'_, R> {
         let node = &mut self.nodes[object as usize];
         (node.head, node.degree) = (head, degree);
         node.best = if node.best == FROZEN { FROZEN } else { ALONE };
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn keys_order_by_cost_and_give_back_their_edge() {
-        let costs = [-1e9, -1.0, 0.0, 1e-30, 2.5, f32::INFINITY];
-        assert!(costs.map(rank).is_sorted_by(|a, b| a < b));
-        for edge in [0, 1, 77, 1 << 30] {
-            assert_eq!(edge_of(key(rank(2.5), edge)), edge);
-        }
     }
 }
