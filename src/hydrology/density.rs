@@ -5,6 +5,7 @@
 
 use super::Streams;
 use super::compass::{DIRECTION, distances};
+use super::padded::is_void;
 use crate::grid::{Band, Cell, Grid, Raster, TILE, Window};
 use crate::job::{Job, Result};
 use multiversion::multiversion;
@@ -25,7 +26,7 @@ impl Streams<'_> {
         let band = Band { unit: "km/km²".into(), ..Band::named("drainage density") };
         tiling.raster(job, band, |_, tile| {
             let codes = self.flow.codes.read(job, tile)?;
-            if !codes.iter().any(|code| code.is_valid()) {
+            if is_void(&codes) {
                 return Ok(vec![f32::NAN; tile.cells()]);
             }
             let (lengths, areas) = sum_circles(job, &totals, tile, radius)?;

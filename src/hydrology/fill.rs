@@ -4,7 +4,7 @@
 //! though, no cell goes through a queue: only pits and the saddles between them decide the levels,
 //! and those are a few cells in a hundred.
 
-use super::padded::{Padded, RING, each_where};
+use super::padded::{Padded, RING, each_where, is_void};
 use super::spill::{Pass, Spill, flood};
 use super::tiling::{Tiling, rim};
 use crate::grid::{Piece, Raster, Window};
@@ -71,6 +71,9 @@ pub fn fill(job: &Job, dem: &Raster<f32>) -> Result<Raster<f32>> {
 
     tiling.raster(job, dem.bands[0].clone(), |number, tile| {
         let (heights, pits) = (dem.read(job, tile)?, tiles[number].pits.load()?);
+        if pits.is_empty() {
+            return Ok(heights);
+        }
         let level = |pit: &Pit| pit.level.max(spills[global(number, pit.outlet) as usize].level);
         let padded = Padded::new(tile, 1);
         let (mut heights, mut stack) = (padded.wrap(&heights, f32::NAN), Vec::new());
@@ -84,6 +87,11 @@ pub fn fill(job: &Job, dem: &Raster<f32>) -> Result<Raster<f32>> {
 fn flood_tile(job: &Job, dem: &Raster<f32>, tile: Window) -> Result<Flooded> {
     let padded = Padded::new(tile, 1);
     let mut heights = padded.read(job, dem)?;
+    if is_void(&heights) {
+        let (pits, rim) =
+            (Piece::new(job, Vec::new())?, vec![(OUTSIDE, f32::NAN); rim(tile).len()]);
+        return Ok(Flooded { pits, outlets: 1, passes: Vec::new(), rim });
+    }
     // Other tiles are walls for now, except where they have no data.
     let mut end = 0;
     for row in padded.rows(0).chain(std::iter::once(padded.cells()..padded.cells())) {

@@ -83,6 +83,11 @@ impl Padded {
 /// All directions, in their own order.
 pub const RING: [u8; 8] = [0, 1, 2, 3, 4, 5, 6, 7];
 
+/// Whether no cell has data. It looks at rows of cells at a time, and stops at the first that has.
+pub fn is_void<T: Cell>(values: &[T]) -> bool {
+    values.chunks(256).all(|row| row.iter().fold(true, |void, value| void & !value.is_valid()))
+}
+
 /// Gives `take` the index of each value that passes `test`, quickly where most do not.
 #[inline(always)]
 pub fn each_where<T: Copy>(values: &[T], test: impl Fn(T) -> bool, mut take: impl FnMut(usize)) {

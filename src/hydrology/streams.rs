@@ -2,7 +2,7 @@
 
 use super::compass::{LEAVES, opposite};
 use super::padded::{Padded, each_where};
-use super::tiling::{holds, position};
+use super::tiling::{Tiling, holds, position};
 use super::{Accumulation, Flow, Water};
 use crate::grid::{Band, Piece, Raster, TILE, Window};
 use crate::job::{Job, Reservation, Result};
@@ -99,7 +99,7 @@ impl<'a> Streams<'a> {
     /// The label of the link in each stream cell, and 0 elsewhere. Cheap to read.
     pub fn labels(&self) -> Raster<u32> {
         let (grid, cells) = (self.flow.tiling.grid.clone(), self.cells.clone());
-        let tiling = super::tiling::Tiling::of(&grid);
+        let tiling = Tiling::of(&grid);
         Raster::computed(grid, vec![Band::named("link")], move |_, window, out| {
             out.fill(0);
             for part in window.split(TILE, TILE) {

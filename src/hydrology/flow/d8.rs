@@ -2,7 +2,7 @@
 
 use crate::grid::{Cell, Grid};
 use crate::hydrology::compass::{LEAVES, distances};
-use crate::hydrology::padded::Padded;
+use crate::hydrology::padded::{Padded, is_void};
 use multiversion::multiversion;
 
 /// The cell has no lower neighbour and no way out, so its direction is still open.
@@ -19,6 +19,9 @@ pub fn is_flat(code: u8) -> bool {
 
 /// The codes of a tile, from its heights with a margin of two cells.
 pub fn codes(grid: &Grid, padded: &Padded, heights: &[f32], precedence: [u8; 8]) -> Vec<u8> {
+    if is_void(heights) {
+        return vec![u8::NODATA; padded.tile.cells()];
+    }
     mark_edges(padded, heights, &steepest(grid, padded, heights, precedence), precedence)
 }
 

@@ -27,7 +27,7 @@ pub fn directions(job: &Job, tiling: &Tiling, filled: &Raster<f32>) -> Result<Ra
     let (low, high) = (low?, high?);
     tiling.raster(job, Band::default(), |number, tile| {
         let mut codes = open.read(job, tile)?;
-        if codes.iter().any(|&code| is_flat(code)) {
+        if codes.iter().fold(false, |any, &code| any | is_flat(code)) {
             let [low, high] = [&low, &high].map(|from| from.in_tile(number, &codes));
             drain(&Padded::new(tile, 1), &mut codes, &low, high, precedence);
         }

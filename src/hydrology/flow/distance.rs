@@ -181,7 +181,9 @@ impl Walk {
                 queue[end] = cell;
                 end += usize::from(distances[cell as usize] == level);
             }
-            for index in std::mem::replace(&mut head, end)..end {
+            let front = head..end;
+            head = end;
+            for index in front {
                 let cell = queue[index] as usize;
                 for other in offsets.map(|offset| cell.wrapping_add(offset)) {
                     let old = distances[other];
