@@ -2,15 +2,15 @@
 
 use super::recipe::{Grey, Recipe};
 use super::texture::{GREYS, NO_GREY};
-use crate::grid::{Raster, Window};
+use crate::grid::{Band, Raster, Window};
 use crate::job::{Job, Result};
 use crate::objects::normalised_difference;
 use multiversion::multiversion;
 
 pub const ASPECT: &str = "aspect";
+pub const DIRECTIONS: [&str; 2] = ["aspect_east", "aspect_north"];
 
 /// Bands, components, indices and terrain factors, in that order, with a margin of one cell.
-/// Aspect takes two planes, its eastward and northward parts.
 pub struct Channels {
     pub planes: Vec<f32>,
     /// For each source of texture, a grey level per cell.
@@ -19,9 +19,8 @@ pub struct Channels {
 
 impl Channels {
     pub fn count(recipe: &Recipe) -> usize {
-        let aspects = recipe.terrain.iter().filter(|name| *name == ASPECT).count();
         let spectral = recipe.bands.len() + recipe.components.count() + recipe.indices.len();
-        spectral + recipe.terrain.len() + aspects
+        spectral + recipe.terrain_planes()
     }
 
     pub fn read(
@@ -41,23 +40,34 @@ impl Channels {
             normalised_difference(&bands[a * cells..], &bands[b * cells..], next(1));
         }
         let factors = terrain.map_or(Ok(Vec::new()), |raster| raster.read_padded(job, tile, 1))?;
-        for (name, plane) in recipe.terrain.iter().zip(factors.chunks(cells)) {
-            if name == ASPECT {
-                directions(plane, next(1), next(1));
-            } else {
-                next(1).copy_from_slice(plane);
-            }
-        }
+        rest.copy_from_slice(&factors);
         let greys = recipe.textures.iter().map(|grey| greys(grey, &planes, cells)).collect();
         Ok(Self { planes, greys })
     }
 }
 
-/// Flat ground faces nowhere, so it gets 0 in both.
-fn directions(degrees: &[f32], east: &mut [f32], north: &mut [f32]) {
-    for ((&degrees, east), north) in degrees.iter().zip(east).zip(north) {
-        (*east, *north) = if degrees >= 0.0 { degrees.to_radians().sin_cos() } else { (0.0, 0.0) };
-    }
+/// Terrain factors, with any band named `aspect` as two: its eastward and northward parts.
+/// Those can be resampled and averaged, which degrees cannot. Level ground gets 0 in both.
+pub fn with_directions(factors: &Raster<f32>) -> Raster<f32> {
+    let aspects: Vec<_> = factors.bands.iter().map(|band| band.name == ASPECT).collect();
+    let parts = |(band, &aspect): (&Band, &bool)| {
+        if aspect { DIRECTIONS.map(Band::named).into() } else { vec![band.clone()] }
+    };
+    let bands = factors.bands.iter().zip(&aspects).flat_map(parts).collect();
+    factors.derive(bands, move |planes, cells, out: &mut [f32]| {
+        let mut out = out.chunks_mut(cells);
+        let mut next = || out.next().expect("a plane per band");
+        for (plane, &aspect) in planes.chunks(cells).zip(&aspects) {
+            if !aspect {
+                next().copy_from_slice(plane);
+                continue;
+            }
+            for ((degrees, east), north) in plane.iter().zip(next()).zip(next()) {
+                (*east, *north) =
+                    if degrees.is_nan() { (0.0, 0.0) } else { degrees.to_radians().sin_cos() };
+            }
+        }
+    })
 }
 
 #[multiversion(targets("x86_64+avx2"))]

@@ -1,6 +1,6 @@
 //! Which columns a recipe gives, what they are called, and where their values come from.
 
-use super::channels::ASPECT;
+use super::channels::{ASPECT, DIRECTIONS};
 use super::recipe::{Recipe, Set};
 use super::survey::Tally;
 use super::{shape, texture};
@@ -107,7 +107,7 @@ impl Columns {
         let mut channel = bands + components;
         for name in recipe.indices.iter().map(|(name, _)| name).chain(&recipe.terrain) {
             if name == ASPECT {
-                for part in ["aspect_east", "aspect_north"] {
+                for part in DIRECTIONS {
                     self.add(Source::Channel { channel, count: 1 }, [(part.into(), Neighbours)]);
                     channel += 1;
                 }

@@ -32,6 +32,7 @@ mod table;
 mod texture;
 mod tile;
 
+pub use channels::with_directions;
 pub use fitness::{Fitness, Match, best_fit, matches};
 pub use recipe::{Recipe, Set, Wanted};
 pub use scale::{Curve, Reason, Search, estimate_scales};

@@ -1,5 +1,6 @@
 //! Everything that decides which features are computed, and how.
 
+use super::channels::ASPECT;
 use super::columns::Columns;
 use super::components::Components;
 use crate::grid::{Band, Raster, Role};
@@ -45,7 +46,7 @@ pub struct Wanted<'a> {
     pub levels: usize,
     /// The bands that give texture, from 0; if none, brightness or principal components.
     pub texture: &'a [usize],
-    /// The bands of the terrain raster. One named `aspect` holds degrees from north.
+    /// The terrain factors. One named `aspect` holds degrees from north.
     pub terrain: &'a [Band],
 }
 
@@ -150,6 +151,11 @@ impl Recipe {
         &self.terrain
     }
 
+    /// Aspect takes two.
+    pub(super) fn terrain_planes(&self) -> usize {
+        self.terrain.len() + self.terrain.iter().filter(|name| *name == ASPECT).count()
+    }
+
     /// Fails unless the rasters are like those it was fitted to. A recipe may come from a file.
     pub(super) fn check(&self, levels: usize, bands: usize, factors: usize) -> Result<()> {
         let planes = self.bands.len() + self.components.count();
@@ -166,7 +172,7 @@ impl Recipe {
             format!("the features need {count} bands ({names}), and the image has {bands}")
         } else if levels < self.levels {
             format!("the features need {} levels of objects, not {levels}", self.levels)
-        } else if !self.terrain.is_empty() && factors != self.terrain.len() {
+        } else if factors != self.terrain_planes() {
             format!("the features need a DEM, for {}", self.terrain.join(", "))
         } else {
             return Ok(());

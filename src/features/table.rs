@@ -23,7 +23,7 @@ pub struct Table {
 }
 
 /// Applies `recipe`. The rasters share a grid; `labels` has nested levels from fine to coarse,
-/// and `terrain` a band for each of [`Recipe::terrain`].
+/// and `terrain` the factors of [`Recipe::terrain`], passed through [`super::with_directions`].
 pub fn measure(
     job: &Job,
     recipe: &Recipe,

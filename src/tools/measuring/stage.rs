@@ -1,11 +1,13 @@
 //! The measuring of objects, as a stage.
 
-use crate::features::{Recipe, Set, Table, Wanted, measure};
-use crate::grid::Raster;
+use crate::features::{Recipe, Set, Table, Wanted, measure, with_directions};
+use crate::gdal::Resampling;
+use crate::grid::{Encoded, Raster, Reuse};
 use crate::job::{Error, Job, Result};
+use crate::terrain::{Index, Terrain};
 use crate::tools::Run;
-use crate::tools::declare::{choice, options};
-use crate::tools::shared::{Frame, counted};
+use crate::tools::declare::{RasterIn, choice, options};
+use crate::tools::shared::{Area, Elevation, Frame, counted};
 
 choice!(Set {
     Spectral: "spectral",
@@ -19,10 +21,15 @@ choice!(Set {
 options! {
     /// Which features objects get.
     pub struct Measuring {
+        /// Elevation model. Adds terrain features.
+        pub dem: Option<RasterIn>,
         /// Feature sets. By default, all that the inputs allow.
         pub set: Vec<Set>,
+        /// Terrain factors. What the elevation model gives; each is computed on its own grid and whole extent.
+        pub terrain: Vec<Index> = "elevation,slope,curvature,aspect,twi,slope-length,drainage-density" [advanced()],
         /// Texture bands. The numbers of the bands that give texture; by default brightness does.
         pub texture: Vec<u32> [at_least(1), advanced()],
+        elevation: Elevation,
     }
 }
 
@@ -31,7 +38,15 @@ impl Measuring {
     pub fn fit(&self, job: &Job, whole: &Raster<f32>, levels: usize) -> Result<Recipe> {
         let sets = if self.set.is_empty() { &Set::ALL[..] } else { &self.set };
         let texture: Vec<_> = self.texture.iter().map(|&number| number as usize - 1).collect();
-        let terrain = Vec::new();
+        if self.dem.is_none() && self.set.contains(&Set::Terrain) {
+            return Err(Error::Usage("terrain features need --dem".into()));
+        }
+        let mut terrain = Vec::new();
+        for band in self.dem.iter().flat_map(|_| &self.terrain).map(|index| index.band()) {
+            if !terrain.contains(&band) {
+                terrain.push(band);
+            }
+        }
         let recipe = Recipe::fit(
             job,
             whole,
@@ -59,7 +74,7 @@ impl Measuring {
         labels: &Raster<u32>,
         whole: &Raster<f32>,
     ) -> Result<Table> {
-        let terrain = None;
+        let terrain = self.factors(run, recipe, frame)?;
         let table = measure(run.job, recipe, labels, &whole.crop(frame.window), terrain.as_ref())?;
         let incomplete = table.incomplete()?;
         if incomplete > 0 {
@@ -68,5 +83,30 @@ impl Measuring {
                 .note(format!("Some features are empty for {objects} where an input has no data."));
         }
         Ok(table)
+    }
+
+    /// The recipe's terrain factors within the frame's window, if it has any and there is a DEM.
+    fn factors(
+        &self,
+        run: &mut Run,
+        recipe: &Recipe,
+        frame: &Frame,
+    ) -> Result<Option<Raster<f32>>> {
+        let Some(input) = self.dem.as_ref().filter(|_| recipe.has(Set::Terrain)) else {
+            return Ok(None);
+        };
+        let index = |name: &String| {
+            let known = Index::NAMES.iter().find(|(word, _)| word.replace('-', "_") == *name);
+            let unknown = || Error::Input(format!("there is no terrain factor '{name}'"));
+            known.map(|&(_, index)| index).ok_or_else(unknown)
+        };
+        let indices = recipe.terrain().iter().map(index).collect::<Result<Vec<_>>>()?;
+        let everywhere = Area { extent: None, mask: None, cell: None };
+        let dem = self.elevation.open(run, input, &everywhere, Reuse::Often)?;
+        // Passes of the measuring follow those of the routing.
+        run.job.expect_passes(16);
+        let factors = with_directions(&Terrain::new(dem.metres).indices(run.job, &indices)?);
+        let factors = Encoded { name: dem.frame.name, ..factors.keep(run.job)? };
+        Ok(Some(frame.aligned(&factors, Resampling::Smooth)?.crop(frame.window)))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::close;
 use crate::common::{cases, noise};
-use arpent::features::{Recipe, Set, Table, Wanted, measure};
+use arpent::features::{Recipe, Set, Table, Wanted, measure, with_directions};
 use arpent::grid::{Band, Grid, Raster};
 use arpent::job::Job;
 use proptest::prelude::*;
@@ -127,7 +127,9 @@ fn aspect_is_averaged_as_a_direction() {
     let (image, labels) =
         (raster(vec![0.0; 3]), Raster::from_values(Grid::plain(3, 1), vec![1; 3]));
     let recipe = recipe(&image, 1, &aspect.bands);
-    let table = Job::run(|job| measure(job, &recipe, &labels, &image, Some(&aspect))).unwrap();
+    let table =
+        Job::run(|job| measure(job, &recipe, &labels, &image, Some(&with_directions(&aspect))))
+            .unwrap();
     close(value(&table, 1, "aspect_east"), 0.0, "east");
     close(value(&table, 1, "aspect_north"), 1.0 / 3.0, "north");
     let refusal = Job::run(|job| measure(job, &recipe, &labels, &image, None)).err().unwrap();

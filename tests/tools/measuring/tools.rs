@@ -138,3 +138,31 @@ fn polygons_are_objects_too() {
     assert_eq!(rows.numbers("id").len(), 25);
     assert!(rows.names.iter().all(|name| rows.numbers(name).iter().all(|value| value.is_finite())));
 }
+
+#[test]
+fn terrain_is_computed_on_the_dems_own_grid_and_then_resampled() {
+    // A valley that falls northward by 1 in 2, whose sides face 20° either way from north.
+    let at = |cell: f64, size| grid([size; 2], [5e5, cell, 0.0, 4e6, 0.0, -cell], "EPSG:32611");
+    let (coarse, fine, side) = (at(10.0, 8), at(2.0, 40), 0.5 * 20f64.to_radians().tan());
+    let height =
+        |cell: u8| 10.0 * (0.5 * f64::from(cell / 8) + side * (f64::from(cell % 8) - 3.5).abs());
+    let dem: Vec<_> = (0..64).map(|cell| height(cell) as f32).collect();
+    let label = |cell| match (cell % 40, cell / 40) {
+        (8..12, 10..30) => 1u32,
+        (18..22, 10..30) => 2,
+        _ => 0,
+    };
+    let labels: Vec<_> = (0..1600).map(label).collect();
+    let features =
+        call("features").cells("input", &fine, &labels).cells("image", &fine, &[0f32; 1600]);
+    features.clone().with("set", "terrain").fails("need --dem");
+    let elsewhere = Grid { transform: [6e5, 10.0, 0.0, 4e6, 0.0, -10.0], ..coarse.clone() };
+    features.clone().cells("dem", &elsewhere, &dem).fails("does not overlap");
+    let rows = features.cells("dem", &coarse, &dem).run().rows("table", 0);
+    close(rows.numbers("mean_slope")[0], side.hypot(0.5).atan().to_degrees(), "slope");
+    close(rows.numbers("aspect_east")[0], 20f64.to_radians().sin(), "aspect");
+    assert!(rows.numbers("aspect_north")[1] > 0.98, "the valley's floor faces north");
+    for name in ["sd_twi", "mean_slope_length", "wide_mean_drainage_density"] {
+        assert!(rows.numbers(name).iter().all(|value| value.is_finite()), "{name}");
+    }
+}
