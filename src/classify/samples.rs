@@ -1,9 +1,10 @@
 //! The labelled rows that a learner fits.
 
-use ndarray::{Array2, Axis};
+use ndarray::{Array2, ArrayView1};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
+use std::borrow::Cow;
 
 pub type Random = Xoshiro256PlusPlus;
 
@@ -98,9 +99,12 @@ pub fn bounded_rows(classes: &[u32], class_count: usize, most: usize, seed: u64)
 }
 
 pub(super) fn take_rows(table: &Array2<f32>, rows: &[usize]) -> Array2<f32> {
-    let mut taken = Array2::zeros((rows.len(), table.ncols()));
-    for (mut to, &row) in taken.axis_iter_mut(Axis(0)).zip(rows) {
-        to.assign(&table.row(row));
-    }
-    taken
+    let mut taken = Vec::with_capacity(rows.len() * table.ncols());
+    rows.iter().for_each(|&row| taken.extend_from_slice(&cells(table.row(row))));
+    Array2::from_shape_vec((rows.len(), table.ncols()), taken).expect("the rows are whole")
+}
+
+/// A row as a slice, over which loops are vectorised.
+pub(super) fn cells(row: ArrayView1<'_, f32>) -> Cow<'_, [f32]> {
+    row.to_slice().map_or_else(|| row.to_vec().into(), Cow::from)
 }

@@ -13,7 +13,7 @@ pub enum Kind {
 pub enum Kernel {
     /// exp(-γ|x - y|²)
     Rbf,
-    /// γ x·y
+    /// x·y
     Linear,
 }
 
@@ -30,7 +30,7 @@ pub struct Settings {
     pub kind: Kind,
     pub trees: usize,
     pub kernel: Kernel,
-    /// By default, 1 / the number of features that vary. Features are standardised.
+    /// The RBF's. By default, 1 / the number of features that vary. Features are standardised.
     pub gamma: Option<f32>,
     /// The SVM's C.
     pub cost: f32,

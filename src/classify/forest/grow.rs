@@ -72,7 +72,11 @@ impl Ground<'_> {
         let count = self.classes.len();
         let mut draws = vec![0u32; count];
         let present: Vec<_> = self.rows_by_class.iter().filter(|rows| !rows.is_empty()).collect();
-        for draw in 0..count {
+        // Drawing a rare class more often would only repeat it, so the others are drawn less: down
+        // to its size, but not so far that a few stray samples stunt every tree.
+        let rarest = present.iter().map(|rows| rows.len()).min().unwrap_or(0);
+        let total = if self.balance { (rarest * present.len()).max(count / 4) } else { count };
+        for draw in 0..total {
             let row = if self.balance {
                 let rows = present[draw % present.len()];
                 rows[random.random_range(0..rows.len() as u32) as usize]

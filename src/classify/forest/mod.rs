@@ -5,7 +5,7 @@ mod grow;
 mod split;
 mod tree;
 
-use super::samples::{Samples, random};
+use super::samples::{Samples, cells, random};
 use super::{BLOCK, Fault, Settings, packed, ranking, require};
 use crate::job::{Job, Result};
 use grow::{Ground, Grown};
@@ -32,6 +32,9 @@ impl Forest {
     /// Takes one pass.
     pub fn fit(job: &Job, samples: &Samples, settings: &Settings) -> Result<Self> {
         let &Settings { trees, balance, seed, .. } = settings;
+        // A tree has about a node for every four samples, and a flag for each.
+        let _memory =
+            job.budget().reserve(4 * trees * samples.len(), "the forest", "use fewer --trees")?;
         let columns = bins::columns(job, samples.features.view())?;
         let ground = Ground {
             columns: &columns,
@@ -73,7 +76,7 @@ impl Forest {
         for row in rows.rows() {
             let known =
                 |(&value, &fill): (&f32, &f32)| if value.is_finite() { value } else { fill };
-            table.extend(row.iter().zip(&self.fills).map(known));
+            table.extend(cells(row).iter().zip(&self.fills).map(known));
         }
         let mut votes = vec![0.0; rows.nrows() * classes];
         for (number, tree) in self.trees.iter().enumerate() {

@@ -2,6 +2,7 @@
 
 use super::bins::BINS;
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use std::array::from_fn;
 
 pub const LANES: usize = 8;
 type Lanes = [f32; LANES];
@@ -148,11 +149,7 @@ fn by_counting<S: Simd>(
     let histograms = &mut histograms[..parts.len()];
     for (Histogram(histogram), part) in histograms.iter_mut().zip(parts) {
         let members = &members[part.start..part.end];
-        match <&[&[u8]; LANES]>::try_from(columns) {
-            // The usual case, in which the loop over the lanes is unrolled.
-            Ok(all) => count(&all.map(|column| &column[..all[0].len()]), members, histogram),
-            Err(_) => count(columns, members, histogram),
-        }
+        count(columns, members, histogram);
         let mut sum = zero;
         for bin in histogram {
             sum += f32x8::load_array_ref(simd, bin);
@@ -171,11 +168,24 @@ fn by_counting<S: Simd>(
     histograms.iter_mut().for_each(|histogram| histogram.0[BINS - 1] = [0.0; LANES]);
 }
 
+/// Eight bins are read before any is counted, so that the reads need not wait for the writes.
 #[inline(always)]
 fn count(columns: &[&[u8]], members: &[Member], histogram: &mut [Lanes; BINS]) {
-    for member in members {
-        for (lane, column) in columns.iter().enumerate().take(LANES) {
-            histogram[usize::from(column[member.row as usize])][lane] += member.weight;
+    if let Ok(columns) = <&[&[u8]; LANES]>::try_from(columns) {
+        let columns = columns.map(|column| &column[..columns[0].len()]);
+        for member in members {
+            let bins: [u8; LANES] = from_fn(|lane| columns[lane][member.row as usize]);
+            (0..LANES).for_each(|lane| histogram[usize::from(bins[lane])][lane] += member.weight);
         }
+        return;
+    }
+    let (eights, rest) = members.as_chunks::<8>();
+    for (lane, column) in columns.iter().enumerate().take(LANES) {
+        let mut add = |bin: u8, member: &Member| histogram[usize::from(bin)][lane] += member.weight;
+        for members in eights {
+            let bins: [u8; 8] = from_fn(|at| column[members[at].row as usize]);
+            (0..8).for_each(|at| add(bins[at], &members[at]));
+        }
+        rest.iter().for_each(|member| add(column[member.row as usize], member));
     }
 }

@@ -3,8 +3,11 @@
 use crate::classify::{Fault, packed, require};
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
+use std::hint::select_unpredictable;
 
 const LEAF: u32 = u32::MAX;
+/// The steps that rows take before those in a leaf are set aside.
+const STRIDE: usize = 6;
 
 /// Values above the threshold go on to node `next + 1`, and others to `next`.
 /// In a leaf, `next` is a class, or the count of classes plus the number of a mixture.
@@ -49,19 +52,28 @@ impl Tree {
         // All rows take one step at a time, so that no step waits for another, or branches.
         let mut walking: Vec<(u32, u32)> = chosen.map(|row| (row as u32, 0)).collect();
         let mut arrived = vec![(0, 0); walking.len() + 1];
-        let (mut left, mut done) = (walking.len(), 0);
-        while left > 0 {
+        let mut done = 0;
+        while !walking.is_empty() {
+            for _ in 0..STRIDE {
+                for (row, node) in &mut walking {
+                    let Node { feature, threshold, next } = self.nodes[*node as usize];
+                    let value = table[*row as usize * width + (feature as usize).min(width - 1)];
+                    *node = select_unpredictable(
+                        feature == LEAF,
+                        *node,
+                        next + u32::from(value > threshold),
+                    );
+                }
+            }
             let mut kept = 0;
-            for at in 0..left {
+            for at in 0..walking.len() {
                 let (row, node) = walking[at];
-                let Node { feature, threshold, next } = self.nodes[node as usize];
-                let value = table[row as usize * width + (feature as usize).min(width - 1)];
-                walking[kept] = (row, next + u32::from(value > threshold));
-                arrived[done] = (row, next);
+                let Node { feature, next, .. } = self.nodes[node as usize];
+                (walking[kept], arrived[done]) = ((row, node), (row, next));
                 kept += usize::from(feature != LEAF);
                 done += usize::from(feature == LEAF);
             }
-            left = kept;
+            walking.truncate(kept);
         }
         for &(row, leaf) in &arrived[..done] {
             let votes = &mut votes[row as usize * classes..][..classes];

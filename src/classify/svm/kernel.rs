@@ -9,7 +9,7 @@ use std::f32::consts::LOG2_E;
 
 pub const LANES: usize = 16;
 /// So many vectors meet the points at a time, so that their products stay in the cache.
-const STRIP: usize = 128;
+const STRIP: usize = 256;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Similarity {
@@ -72,12 +72,11 @@ impl Similarity {
         of_points: &[f32],
     ) {
         let mut products = matrix.slice_mut(s![..vectors.nrows(), ..points.nrows()]);
-        let factor = if self.kernel == Kernel::Rbf { 2.0 * LOG2_E } else { 1.0 };
         general_mat_mul(1.0, &vectors, &points.t(), 0.0, &mut products);
-        let factor = factor * self.gamma;
         if self.kernel == Kernel::Linear {
-            return products *= factor;
+            return;
         }
+        let factor = 2.0 * LOG2_E * self.gamma;
         let of_vectors = &self.halves(vectors)[..vectors.nrows()];
         dispatch!(Level::new(), simd => {
             for (row, &of_vector) in flat(matrix).chunks_mut(of_points.len()).zip(of_vectors) {

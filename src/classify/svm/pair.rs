@@ -39,20 +39,15 @@ impl Trainer<'_> {
             }
         };
         let machine =
-            self.machine(rows, 1.0, &mut |gap| advance(0.9 * (gap / 2.0).log(TOLERANCE / 2.0)))?;
+            self.machine(rows, &mut |gap| advance(0.9 * (gap / 2.0).log(TOLERANCE / 2.0)))?;
         let sigmoid = Sigmoid::fit(&self.decisions(rows, &machine)?);
         advance(1.0);
         Ok((machine, sigmoid))
     }
 
-    fn machine(
-        &self,
-        rows: [&[usize]; 2],
-        boost: f32,
-        report: &mut dyn FnMut(f32),
-    ) -> Result<Machine> {
+    fn machine(&self, rows: [&[usize]; 2], report: &mut dyn FnMut(f32)) -> Result<Machine> {
         let variable = |(row, positive)| {
-            Variable::new(row, positive, f64::from(self.cost * boost * self.weights[row]))
+            Variable::new(row, positive, f64::from(self.cost * self.weights[row]))
         };
         let mut variables: Vec<_> = labelled(rows).map(variable).collect();
         let (bias, converged) = self.solver.solve(&mut variables, report)?;
@@ -76,7 +71,7 @@ impl Trainer<'_> {
             let ends = |rows: &[usize]| [fold, fold + 1].map(|end| rows.len() * end / FOLDS);
             let tested = some.map(|rows| &rows[ends(rows)[0]..ends(rows)[1]]);
             let fitted = some.map(|rows| [&rows[..ends(rows)[0]], &rows[ends(rows)[1]..]].concat());
-            let machine = self.machine([&fitted[0], &fitted[1]], 1.0, &mut |_| {})?;
+            let machine = self.machine([&fitted[0], &fitted[1]], &mut |_| {})?;
             decisions.extend(self.decide(&machine, tested, stands_for));
         }
         Ok(decisions)
@@ -103,4 +98,36 @@ impl Trainer<'_> {
 
 fn labelled([positive, negative]: [&[usize]; 2]) -> impl Iterator<Item = (usize, bool)> {
     positive.iter().map(|&row| (row, true)).chain(negative.iter().map(|&row| (row, false)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::classify::Kernel;
+    use crate::classify::svm::kernel::Similarity;
+    use crate::job::Job;
+
+    /// The figures are those of scikit-learn's `SVC(gamma=2, C=3, tol=1e-6)`, which is LIBSVM.
+    #[test]
+    fn the_solution_is_libsvms() {
+        let place = |(row, axis): (usize, usize)| {
+            let (step, span) = [(37, 101), (53, 103)][axis];
+            (2 * (row * step % span)) as f32 / span as f32 - 1.0
+        };
+        let table = &Array2::from_shape_fn((1500, 2), place);
+        let (inside, outside): (Vec<_>, Vec<_>) = (0..1500)
+            .partition(|&row| (table.row(row).dot(&table.row(row)) < 0.6) ^ (row % 11 == 0));
+        let decisions = Job::run(|job| {
+            let solver =
+                Solver { job, table, similarity: Similarity { kernel: Kernel::Rbf, gamma: 2.0 } };
+            let trainer = Trainer { solver, weights: &[1.0; 1500], cost: 3.0 };
+            let machine = trainer.machine([&inside, &outside], &mut |_| {})?;
+            Ok(trainer.decide(&machine, [&[0, 1, 2, 3, 4], &[]], [1.0; 2]))
+        });
+        for (ours, theirs) in
+            decisions.unwrap().iter().zip([-0.5671, 1.4827, -1.9622, -0.176, -1.3385])
+        {
+            assert!((ours.value - theirs).abs() < 0.01, "{} {theirs}", ours.value);
+        }
+    }
 }

@@ -16,13 +16,15 @@ const SQUARES: usize = 1 << 14;
 /// A sample's index, and its square's column and row.
 type Placed = (usize, [u32; 2]);
 
-/// The samples come grouped by their features. Those of a raster are put into 32 blocks, which cut
-/// only huge patches. A huge polygon is cut into 8 if it holds over a third of its class.
+/// The samples come grouped by their features. A huge polygon is cut into 8 if it holds over a
+/// third of its class. A raster is cut into 32 blocks, which keep its patches whole unless one is
+/// huge or they `abut`: a road tested without the land around it would be judged too harshly.
 pub fn regroup(
     job: &Job,
     samples: &mut [Sample],
     labels: &Labels,
     objects: &Raster<u32>,
+    abut: bool,
 ) -> Result<()> {
     let (mut members, mut of_class) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
     for (at, sample) in samples.iter().enumerate() {
@@ -36,8 +38,9 @@ pub fn regroup(
         return Ok(());
     }
     let squares = squares(job, objects)?;
+    let cut = abut || features.iter().any(|all| all.len() > HUGE);
     let place = |all: &Vec<usize>| -> Vec<Placed> {
-        let square = |at: usize| squares[&samples[if all.len() > HUGE { at } else { all[0] }].key];
+        let square = |at: usize| squares[&samples[if cut { at } else { all[0] }].key];
         all.iter().map(|&at| (at, square(at))).collect()
     };
     let mut regions: Vec<_> = features.iter().map(place).collect();

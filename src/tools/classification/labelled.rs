@@ -51,7 +51,7 @@ impl Labelled {
         by_object.sort_by_key(|meeting| meeting.value);
 
         let (mut samples, mut served) = (Vec::new(), FxHashSet::default());
-        let (mut open, mut disputed) = (FxHashMap::default(), 0);
+        let (mut open, mut disputed, mut shared) = (FxHashMap::default(), 0, 0);
         for parts in by_object.chunk_by(|a, b| a.value == b.value) {
             let code_of = |part: &&Meeting<u32>| labels.classes[part.feature as usize];
             let labelled = || parts.iter().filter(|part| part.feature > 0);
@@ -62,6 +62,7 @@ impl Labelled {
             let Some((&code, &cells)) = cover.iter().max_by_key(|&(_, cells)| cells) else {
                 continue;
             };
+            shared += usize::from(cover.len() > 1 && labelled().count() == parts.len());
             if cover.values().filter(|&&others| others == cells).count() > 1 {
                 disputed += 1;
                 continue;
@@ -97,7 +98,9 @@ impl Labelled {
             job.note(format!("Left out {objects} with as many points of one class as of another."));
         }
         samples.sort_unstable_by_key(|sample| sample.key);
-        blocks::regroup(job, &mut samples, labels, &objects)?;
+        // Where labels lie wall to wall, many objects are shared among classes with no gap.
+        let abut = shared > samples.len() / 20;
+        blocks::regroup(job, &mut samples, labels, &objects, abut)?;
         Ok(Self { name: labels.name.clone(), legend: labels.legend.clone(), samples })
     }
 

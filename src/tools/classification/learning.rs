@@ -28,7 +28,7 @@ options! {
         pub trees: u32 = "80" [at_least(1), at_most(10000), advanced()],
         /// Kernel. Of the support vector machine.
         pub kernel: Kernel = "rbf" [advanced()],
-        /// Gamma. Of the kernel, on standardised features. By default 1 divided by their number.
+        /// Gamma. Of the rbf kernel, on standardised features. By default 1 divided by their number.
         pub gamma: Option<f64> [at_least(1e-9), at_most(1e3), advanced()],
         /// Cost. The support vector machine's C. Larger follows the samples more closely, and takes longer.
         pub cost: f64 = "1" [at_least(1e-6), at_most(1e6), advanced()],
