@@ -45,6 +45,8 @@ impl Model {
         settings: &Settings,
     ) -> Result<Self> {
         let (features, classes) = (samples.features.ncols(), samples.class_count);
+        let thinned = settings.background.map(|most| samples.thinned(rows, most, settings.seed));
+        let rows = thinned.as_deref().unwrap_or(rows);
         let labels: Vec<u32> = rows.iter().map(|&row| samples.classes[row]).collect();
         if features == 0 || labels.iter().all(|&class| class == labels[0]) {
             return Err(Error::Input("a model needs a feature, and samples of two classes".into()));

@@ -58,6 +58,15 @@ impl Samples {
         Self { weights, groups, ..Self::new(features, self.classes.clone(), self.class_count) }
     }
 
+    /// `rows`, with at most `most` of the first class.
+    pub(super) fn thinned(&self, rows: &[usize], most: usize, seed: u64) -> Vec<usize> {
+        let (mut first, mut kept): (Vec<_>, Vec<_>) =
+            rows.iter().partition(|&&row| self.classes[row] == 0);
+        kept.extend_from_slice(first.partial_shuffle(&mut random(seed, 0), most).0);
+        kept.sort_unstable();
+        kept
+    }
+
     pub fn rows_by_class(&self) -> Vec<Vec<usize>> {
         rows_by_class(&self.classes, self.class_count)
     }

@@ -43,6 +43,10 @@ pub struct Settings {
     pub select: Option<usize>,
     /// Lets every class count the same.
     pub balance: bool,
+    /// Fits on at most this many samples of the first class, drawn at random.
+    pub background: Option<usize>,
+    /// The folds whose predictions a stack's regression is fitted to.
+    pub stack_folds: usize,
     pub seed: u64,
 }
 
@@ -59,6 +63,8 @@ impl Default for Settings {
             epochs: None,
             select: None,
             balance: false,
+            background: None,
+            stack_folds: 3,
             seed: 1,
         }
     }
@@ -67,7 +73,7 @@ impl Default for Settings {
 impl Settings {
     /// The passes that one fit takes, for [`Job::expect_passes`](crate::job::Job::expect_passes).
     pub fn passes(&self) -> usize {
-        let fitting = if self.kind == Kind::Stack { super::stack::PASSES } else { 1 };
+        let fitting = if self.kind == Kind::Stack { super::stack::passes(self) } else { 1 };
         fitting + usize::from(self.select.is_some())
     }
 

@@ -9,8 +9,10 @@ use ndarray::{Array2, ArrayView2, Axis, concatenate};
 use serde::{Deserialize, Serialize};
 
 const MEMBERS: [Kind; 3] = [Kind::Forest, Kind::Svm, Kind::Mlp];
-const FOLDS: usize = 3;
-pub const PASSES: usize = MEMBERS.len() * (FOLDS + 1);
+
+pub fn passes(settings: &Settings) -> usize {
+    MEMBERS.len() * (settings.stack_folds + 1)
+}
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Stack {
@@ -21,10 +23,10 @@ pub struct Stack {
 impl Stack {
     pub fn fit(job: &Job, samples: &Samples, settings: &Settings) -> Result<Self> {
         let mut groups = Groups::new(samples);
-        if groups.of_class.iter().any(|count| (1..FOLDS).contains(count)) {
+        if groups.of_class.iter().any(|count| (1..settings.stack_folds).contains(count)) {
             groups = Groups::singly(samples);
         }
-        let mut folds = groups.deal(&[1.0; FOLDS], settings.seed);
+        let mut folds = groups.deal(&vec![1.0; settings.stack_folds], settings.seed);
         folds.retain(|fold| fold.is_usable(samples));
 
         let (mut members, mut opinions, mut rows) = (Vec::new(), Vec::new(), Vec::new());

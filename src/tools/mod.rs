@@ -10,6 +10,7 @@ mod assessment;
 mod classification;
 mod hydrology;
 mod learning;
+mod mapping;
 mod measuring;
 mod objects;
 mod terrain;
@@ -33,6 +34,7 @@ pub fn all() -> impl Iterator<Item = &'static Entry> + Clone {
         learning::TOOLS,
         classification::TOOLS,
         assessment::TOOLS,
+        mapping::TOOLS,
         workflows::TOOLS,
     ]
     .into_iter()

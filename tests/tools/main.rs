@@ -8,6 +8,7 @@ mod hydrology;
 mod inputs;
 mod land_parcels;
 mod learning;
+mod mapping;
 mod measuring;
 mod objects;
 mod outputs;

@@ -14,8 +14,8 @@ choice!(MlpForm { Relu: "relu", Sigmoid: "sigmoid" });
 options! {
     /// Which model to fit, and how to test it.
     pub struct Learning {
-        /// Model. A random forest, a support vector machine, a dense network, or a stack of the three.
-        pub model: Kind = "forest",
+        /// Model. A random forest, a support vector machine, a dense network, or a stack of the three. By default the forest.
+        pub model: Option<Kind>,
         /// Balance classes. Lets every class count the same, so that rare ones are found more often, at some cost to the others.
         pub balance: bool,
         /// Folds. The accuracy is estimated by cross-validation in so many folds; 0 skips it.
@@ -32,8 +32,8 @@ options! {
         pub gamma: Option<f64> [at_least(1e-9), at_most(1e3), advanced()],
         /// Cost. The support vector machine's C. Larger follows the samples more closely, and takes longer.
         pub cost: f64 = "1" [at_least(1e-6), at_most(1e6), advanced()],
-        /// Activation. The network's: relu, with dropout and early stopping, or sigmoid, with plain gradient descent.
-        pub activation: MlpForm = "relu" [advanced()],
+        /// Activation. The network's: relu, with dropout and early stopping, or sigmoid, with plain gradient descent. By default relu.
+        pub activation: Option<MlpForm> [advanced()],
         /// Hidden layers. Their widths; by default 128 for relu and 10,10 for sigmoid.
         pub hidden: Vec<u32> [at_least(1), at_most(4096), advanced()],
         /// Epochs. The most that the network trains for; by default 500 for relu and 2000 for sigmoid.
@@ -44,17 +44,18 @@ options! {
 impl Learning {
     pub fn settings(&self, seed: u64) -> Settings {
         Settings {
-            kind: self.model,
+            kind: self.model.unwrap_or(Kind::Forest),
             trees: self.trees as usize,
             kernel: self.kernel,
             gamma: self.gamma.map(|gamma| gamma as f32),
             cost: self.cost as f32,
-            form: self.activation,
+            form: self.activation.unwrap_or(MlpForm::Relu),
             hidden: self.hidden.iter().map(|&width| width as usize).collect(),
             epochs: self.epochs.map(|epochs| epochs as usize),
             select: self.select.map(|count| count as usize),
             balance: self.balance,
             seed,
+            ..Settings::default()
         }
     }
 
@@ -72,6 +73,7 @@ impl Learning {
     /// Validates, and then fits on all samples, within the present stage.
     pub fn train(&self, run: &Run, training: Training) -> Result<Trained> {
         Trained::fit(run.job, training, &self.settings(run.seed), self.validation()?)
+            .inspect(|trained| trained.tell(run.job))
     }
 }
 

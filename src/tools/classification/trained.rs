@@ -49,7 +49,7 @@ struct ClassSummary {
 }
 
 impl Trained {
-    /// Validates, fits on all samples, and tells the user the result.
+    /// Validates, and fits on all samples.
     pub fn fit(
         job: &Job,
         training: Training,
@@ -69,12 +69,16 @@ impl Trained {
         let file = ModelFile { features, classes: legend, recipe: Default::default(), model };
         let trained = Self { file, samples, validated };
         job.note(trained.lead());
-        if let Some((accuracy, method)) = trained.accuracy() {
+        Ok(trained)
+    }
+
+    /// Tells the user the result of the validation.
+    pub fn tell(&self, job: &Job) {
+        if let Some((accuracy, method)) = self.accuracy() {
             let [overall, kappa, f1] = accuracy.figures().map(|(_, value)| value);
             job.note(accuracy.classes().plain());
             job.note(format!("Accuracy {method}: {overall}, kappa {kappa}, mean F1 {f1}."));
         }
-        Ok(trained)
     }
 
     /// One sentence on what was fitted.
@@ -148,8 +152,8 @@ impl Trained {
 
     /// Adds the sections on accuracy, samples and the model.
     pub fn write(&self, report: &mut Report) {
-        let (summary, ModelFile { features, classes, model, .. }) = (self.summary(), &self.file);
         if let Some((accuracy, method)) = self.accuracy() {
+            let summary = self.summary();
             let apart = if summary.groups < summary.samples {
                 "Each was tested by a model that had seen no sample of its polygon, block or group."
             } else {
@@ -161,6 +165,12 @@ impl Trained {
                 )),
             );
         }
+        self.write_model(report);
+    }
+
+    /// Adds the sections on samples and the model.
+    pub fn write_model(&self, report: &mut Report) {
+        let (summary, ModelFile { features, classes, model, .. }) = (self.summary(), &self.file);
         let mut table = Table::new(["Class", "Samples", "Groups"]);
         for class in &summary.classes {
             table.row([

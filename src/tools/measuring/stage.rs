@@ -18,6 +18,17 @@ choice!(Set {
     Context: "context",
 });
 
+/// The terrain factors, unless the user names others.
+pub const FACTORS: [Index; 7] = [
+    Index::Elevation,
+    Index::Slope,
+    Index::Curvature,
+    Index::Aspect,
+    Index::Twi,
+    Index::SlopeLength,
+    Index::DrainageDensity,
+];
+
 options! {
     /// Which features objects get.
     pub struct Measuring {
@@ -25,8 +36,8 @@ options! {
         pub dem: Option<RasterIn>,
         /// Feature sets. By default, all that the inputs allow.
         pub set: Vec<Set>,
-        /// Terrain factors. What the elevation model gives; each is computed on its own grid and whole extent.
-        pub terrain: Vec<Index> = "elevation,slope,curvature,aspect,twi,slope-length,drainage-density" [advanced()],
+        /// Terrain factors. What the elevation model gives; by default elevation, slope, curvature, aspect, twi, slope-length and drainage-density, of which detect leaves out elevation and aspect.
+        pub terrain: Vec<Index> [advanced()],
         /// Texture bands. The numbers of the bands that give texture; by default brightness does.
         pub texture: Vec<u32> [at_least(1), advanced()],
         elevation: Elevation,
@@ -41,8 +52,9 @@ impl Measuring {
         if self.dem.is_none() && self.set.contains(&Set::Terrain) {
             return Err(Error::Usage("terrain features need --dem".into()));
         }
+        let factors = if self.terrain.is_empty() { &FACTORS[..] } else { &self.terrain };
         let mut terrain = Vec::new();
-        for band in self.dem.iter().flat_map(|_| &self.terrain).map(|index| index.band()) {
+        for band in self.dem.iter().flat_map(|_| factors).map(|index| index.band()) {
             if !terrain.contains(&band) {
                 terrain.push(band);
             }

@@ -101,9 +101,9 @@ options! {
     /// How much each band counts.
     pub struct Weighting {
         /// Band weights. One per band, then one per index; by default all equal. 0 leaves a band out.
-        weights: Vec<f64> [at_least(0), at_most(1e6), advanced()],
+        pub weights: Vec<f64> [at_least(0), at_most(1e6), advanced()],
         /// Spectral indices. Each is added to the image as one more band.
-        index: Vec<SpectralIndex> [advanced()],
+        pub index: Vec<SpectralIndex> [advanced()],
         pub roles: Roles,
         /// Use stored values. Skips the stretch of each band to 0-255 and the scaling of the weights, for parameters taken from the literature.
         raw: bool [advanced()],

@@ -91,20 +91,18 @@ impl Labels {
             job.note(format!("The first band of {name} gives the classes."));
         }
         let codes = frame.aligned::<i32>(raster, Resampling::Nearest)?.select(&[0]);
-        let Patches { numbers, classes } =
-            Patches::of(job, &where_data(codes.crop(frame.window), data))?;
-        if classes.len() == 1 {
+        let patches = Patches::of(job, &where_data(codes.crop(frame.window), data))?;
+        if patches.classes.len() == 1 {
             return Err(nothing_labelled(&name, frame));
         }
-        let legend = legend_of(classes.iter().copied(), &raster.bands[0].classes);
-        Ok(Self {
-            name,
-            source: LabelSource::Raster,
-            features: numbers,
-            classes,
-            legend,
-            from_text: false,
-        })
+        let legend = legend_of(patches.classes.iter().copied(), &raster.bands[0].classes);
+        Ok(Self::of_patches(name, patches, legend))
+    }
+
+    /// Those of a class raster.
+    pub fn of_patches(name: String, patches: Patches, legend: Vec<Class>) -> Self {
+        let Patches { numbers: features, classes } = patches;
+        Self { name, source: LabelSource::Raster, features, classes, legend, from_text: false }
     }
 
     fn of_layer<T: Cell>(
