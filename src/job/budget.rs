@@ -17,6 +17,8 @@ pub struct Budget {
     limit: usize,
     reserved: AtomicUsize,
     spillable: AtomicUsize,
+    /// Bytes released since the allocator last gave memory back to the system.
+    freed: AtomicUsize,
     oldest_first: Mutex<VecDeque<Weak<dyn Spill>>>,
 }
 
@@ -26,6 +28,7 @@ impl Budget {
             limit,
             reserved: 0.into(),
             spillable: 0.into(),
+            freed: 0.into(),
             oldest_first: Mutex::default(),
         })
     }
@@ -55,6 +58,7 @@ impl Budget {
 
     pub fn release(&self, bytes: usize) {
         self.spillable.fetch_sub(bytes, Relaxed);
+        self.freed.fetch_add(bytes, Relaxed);
     }
 
     /// Sets memory aside for `what`, which cannot be split. If it does not fit, the error names
@@ -91,7 +95,21 @@ impl Budget {
                 holder.spill()?;
             }
         }
+        if self.freed.load(Relaxed) > (self.limit / 16).max(16 << 20) {
+            self.freed.store(0, Relaxed);
+            return_free_pages();
+        }
         Ok(())
+    }
+}
+
+/// glibc keeps what one thread frees from the others, which can double the resident size.
+#[allow(unsafe_code)]
+fn return_free_pages() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it has no preconditions, and changes no setting.
+    unsafe {
+        libc::malloc_trim(0);
     }
 }
 
