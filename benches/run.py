@@ -9,6 +9,7 @@ from harness import BUILD, ROOT, SCENE, empty
 ROWS = {
     "objects": ["segment", "uniform", "growth", "polygonize", "hosts"],
     "terrain": ["slope", "hydrology", "geomorphons", "kmeans", "land_parcels"],
+    "classification": ["features", "forest", "svm", "classify"],
 }
 
 

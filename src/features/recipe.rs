@@ -3,10 +3,9 @@
 use super::channels::ASPECT;
 use super::columns::Columns;
 use super::components::Components;
-use crate::grid::{Band, Raster, Role};
+use crate::grid::{Band, Raster, Role, column_names, plain_name};
 use crate::job::{Error, Job, Result};
 use crate::objects::{SpectralIndex, Stretch, band_pair};
-use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 /// Above this many bands, context and texture use principal components.
@@ -102,7 +101,7 @@ impl Recipe {
         }
         let indices = if has(Set::Indices) { indices(&image.bands) } else { Vec::new() };
         let terrain = wanted.terrain.iter().filter(|_| has(Set::Terrain));
-        let terrain: Vec<_> = terrain.map(|band| plain(&band.name)).collect();
+        let terrain: Vec<_> = terrain.map(|band| plain_name(&band.name)).collect();
         let adds = |&set: &Set| match set {
             Set::Indices => !indices.is_empty(),
             Set::Terrain => !terrain.is_empty(),
@@ -120,7 +119,7 @@ impl Recipe {
             Components::default()
         };
         let others = indices.iter().map(|(name, _)| name).chain(&terrain).cloned();
-        let bands = band_names(&image.bands, others.chain(components.names()).collect());
+        let bands = column_names(&image.bands, others.chain(components.names()).collect());
         let textures = if !has(Set::Texture) {
             Vec::new()
         } else if wanted.texture.is_empty() && components.count() > 0 {
@@ -188,20 +187,4 @@ fn indices(bands: &[Band]) -> Vec<(String, [usize; 2])> {
     };
     let usual = possible(SpectralIndex::ALL.map(|index| (index.name(), index.roles())));
     if usual.is_empty() { possible(VISIBLE) } else { usual }
-}
-
-/// Lower-case words joined by underscores, which any format takes as a column's name.
-fn plain(name: &str) -> String {
-    let words = name.split(|letter: char| !letter.is_alphanumeric());
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_").to_lowercase()
-}
-
-/// The bands' own names, or their numbers if two would be alike or one is `taken`.
-fn band_names(bands: &[Band], mut taken: FxHashSet<String>) -> Vec<String> {
-    let numbers = (1..=bands.len()).map(|number| number.to_string());
-    let name = |(band, number): (&Band, String)| {
-        Some(plain(&band.name)).filter(|name| !name.is_empty()).unwrap_or(number)
-    };
-    let names: Vec<_> = bands.iter().zip(numbers.clone()).map(name).collect();
-    if names.iter().all(|name| taken.insert(name.clone())) { names } else { numbers.collect() }
 }

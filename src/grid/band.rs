@@ -1,5 +1,7 @@
 //! What a band means.
 
+use rustc_hash::FxHashSet;
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Band {
     /// Empty if the band has none.
@@ -47,4 +49,20 @@ impl Role {
         let word = if word == "nearinfrared" { "nir" } else { &word };
         Self::ALL.into_iter().find(|role| role.name() == word)
     }
+}
+
+/// Lower-case words joined by underscores, which any format takes as a column's name.
+pub fn plain_name(name: &str) -> String {
+    let words = name.split(|letter: char| !letter.is_alphanumeric());
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_").to_lowercase()
+}
+
+/// The bands' own names, or their numbers if two would be alike or one is `taken`.
+pub fn column_names(bands: &[Band], mut taken: FxHashSet<String>) -> Vec<String> {
+    let numbers = (1..=bands.len()).map(|number| number.to_string());
+    let name = |(band, number): (&Band, String)| {
+        Some(plain_name(&band.name)).filter(|name| !name.is_empty()).unwrap_or(number)
+    };
+    let names: Vec<_> = bands.iter().zip(numbers.clone()).map(name).collect();
+    if names.iter().all(|name| taken.insert(name.clone())) { names } else { numbers.collect() }
 }

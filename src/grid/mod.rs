@@ -12,7 +12,7 @@ mod tiles;
 mod window;
 pub mod wkb;
 
-pub use band::{Band, Class, Role};
+pub use band::{Band, Class, Role, column_names, plain_name};
 pub use cell::{Cell, SampleType};
 pub use encoded::{Buffer, Encoded, Encoding, Planes, View, Visitor};
 pub use geometry::{Crs, Extent, Grid, Ground};

@@ -7,7 +7,9 @@ mod rings;
 mod trace;
 
 use super::Census;
-use crate::grid::{Batch, Column, Field, FieldType, Grid, Layer, Raster, Shape, Window};
+use crate::grid::{
+    Batch, Column, Field, FieldType, Grid, Layer, Raster, Shape, Window, column_names,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 use trace::Chains;
 
@@ -46,20 +48,7 @@ pub fn polygons(labels: Raster<u32>, census: Census, shape: Shape) -> Layer {
 }
 
 fn fields(census: &Census) -> Vec<Field> {
-    let plain = |name: &str| {
-        let words: Vec<_> = name
-            .split(|letter: char| !letter.is_alphanumeric())
-            .filter(|word| !word.is_empty())
-            .collect();
-        words.join("_").to_lowercase()
-    };
-    let mut names: Vec<_> = census.bands.iter().map(|band| plain(&band.name)).collect();
-    for (number, name) in (1..).zip(&mut names).filter(|(_, name)| name.is_empty()) {
-        *name = number.to_string();
-    }
-    if names.iter().collect::<FxHashSet<_>>().len() < names.len() {
-        names = (1..=names.len()).map(|number| number.to_string()).collect();
-    }
+    let names = column_names(&census.bands, FxHashSet::default());
     let own =
         [("id", FieldType::Integer), ("parent", FieldType::Integer), ("area", FieldType::Real)];
     let means = names.into_iter().map(|name| Field::new(format!("mean_{name}"), FieldType::Real));
