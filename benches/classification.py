@@ -89,7 +89,7 @@ def learner(model: str, columns: int, peer: Any, targets: list[float | None]) ->
         best(lambda: arpent.train(table, **options)),
         best(lambda: peer.fit(values, classes)),
     )
-    right = numpy.mean(numpy.array(found["predicted"], float) == truth)
+    right = numpy.mean(numpy.array(found["class"], float) == truth)
     remark = f"accuracy {right:.3f} and {peer.score(others, truth):.3f}"
     work = f"{model}, {len(values):,} × {columns}, memory"
     yield Row(f"Fit {work}", ours, "scikit-learn", theirs, targets[0], remark)

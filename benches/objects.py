@@ -87,7 +87,7 @@ def hosts() -> Iterator[Row]:
             ),
             "Python, file": best(lambda: arpent.segment(image, output=output, overwrite=True)),  # noqa: B023
             "QGIS, file": float(
-                run("/usr/bin/python3", ROOT / "benches/in_qgis.py", plugin, image)
+                run("/usr/bin/python3", ROOT / "benches/in_qgis.py", plugin, image).split()[-1]
             ),
         }
         for host, seconds in times.items():

@@ -29,7 +29,8 @@ def slope() -> Iterator[Row]:
     (WORK / "terra.R").write_text(TERRA)
     theirs = process("Rscript", WORK / "terra.R", dem())
     empty()
-    loaded = f"{float(run('Rscript', WORK / 'terra.R', dem()).split()[-1]):.2f} s once R has loaded terra"
+    seconds = float(run("Rscript", WORK / "terra.R", dem()).split()[-1])
+    loaded = f"{seconds:.2f} s once R has loaded terra"
     yield Row("Slope, aspect, TPI, roughness, file", ours, "terra", theirs, 8, loaded)
 
 

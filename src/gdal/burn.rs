@@ -87,6 +87,10 @@ impl Shapes {
         self.shapes.iter().all(|shape| shape.dimension == 2)
     }
 
+    pub fn has_points(&self) -> bool {
+        self.shapes.iter().any(|shape| shape.dimension == 0)
+    }
+
     pub fn extent(&self) -> Option<Extent> {
         Extent::around(self.shapes.iter().flat_map(|shape| shape.extent.corners()))
     }

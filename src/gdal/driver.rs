@@ -41,8 +41,9 @@ impl Driver {
                         || (kind == OutputKind::Raster && has(driver, "DCAP_CREATECOPY"))
                 })
                 .map(|driver| text(gdal.GDALGetDescription(driver)))
-                // A VRT would only point at cells that no longer exist.
-                .find(|name| name != "VRT")
+                // A VRT would only point at cells that no longer exist. LIBKML takes minutes
+                // where KML takes a second, and cannot be cancelled.
+                .find(|name| name != "VRT" && name != "LIBKML")
         };
         found.map(|name| Self { name }).ok_or_else(|| {
             Error::Usage(format!(

@@ -24,7 +24,9 @@ pub fn entries(path: &Path) -> Result<Option<Vec<Entry>>> {
     }
     let (gdal, path) = (Trap::new()?, path.to_string_lossy());
     // One that is locked or damaged may still hold the user's work, so it is never just replaced.
-    let dataset = Dataset::open(&path, RASTER | VECTOR | UPDATE, &[], unwritable(&path))?;
+    // Nor is one with tables that GDAL would hide, such as the projects that QGIS saves.
+    let all = ["LIST_ALL_TABLES=YES".into()];
+    let dataset = Dataset::open(&path, RASTER | VECTOR | UPDATE, &all, unwritable(&path))?;
     // SAFETY: getters of a live dataset and its layers.
     unsafe {
         let entry = |name, object, raster| Entry {

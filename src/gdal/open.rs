@@ -1,11 +1,13 @@
 //! Opens a user's path as a raster or a layer.
 
+use super::api::Handle;
 use super::handle::{Dataset, RASTER, VECTOR, texts};
 use super::trap::{Trap, unreadable};
 use super::{read_layer, read_raster};
 use crate::grid::{Encoded, Layer, Reuse};
 use crate::job::{Error, Job, Result};
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Wanted {
@@ -69,14 +71,27 @@ pub fn open(job: &Job, path: &str, wanted: Wanted, reuse: Reuse) -> Result<Opene
     }))
 }
 
+/// The files that a dataset reads, also by way of virtual rasters within it.
+///
 /// # Safety
 /// `dataset` is live.
-pub(super) unsafe fn files(gdal: &Trap, dataset: super::api::Handle) -> Vec<PathBuf> {
-    // SAFETY: the caller's promise; the list is ours to free.
-    unsafe {
+pub(super) unsafe fn files(gdal: &Trap, dataset: Handle) -> Vec<PathBuf> {
+    // SAFETY: live datasets; the list is ours to free.
+    let listed = |dataset| unsafe {
         let list = gdal.GDALGetFileList(dataset);
-        let files = texts(list).into_iter().map(PathBuf::from).collect();
+        let files = texts(list);
         gdal.CSLDestroy(list);
         files
+    };
+    let (mut waiting, mut files) = (listed(dataset), BTreeSet::new());
+    while let Some(file) = waiting.pop() {
+        let path = Path::new(&file).canonicalize().unwrap_or_else(|_| file.clone().into());
+        if files.insert(path)
+            && file.to_lowercase().ends_with(".vrt")
+            && let Ok(inner) = Dataset::open(&file, RASTER, &[], Error::Input)
+        {
+            waiting.extend(listed(inner.raw()));
+        }
     }
+    files.into_iter().collect()
 }

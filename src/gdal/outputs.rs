@@ -56,6 +56,15 @@ impl Claim {
         self.driver.name == "GPKG"
     }
 
+    /// The path as the user gave it, unless that is a link to somewhere else.
+    fn shown_file(&self) -> PathBuf {
+        if Path::new(&self.given).is_symlink() {
+            self.file.clone()
+        } else {
+            self.given.clone().into()
+        }
+    }
+
     /// Whether `entry` is this output as an earlier run wrote it, at any level.
     fn covers(&self, entry: &geopackage::Entry) -> bool {
         let (name, own) = (entry.name.to_lowercase(), self.layer.to_lowercase());
@@ -111,6 +120,8 @@ impl Outputs {
         let driver = Driver::for_path(Path::new(given), kind)?;
         let failed = |cause: std::io::Error| unwritable(given)(cause.to_string());
         let absolute = std::path::absolute(given).map_err(failed)?;
+        // A link is written through, not replaced.
+        let absolute = absolute.canonicalize().unwrap_or(absolute);
         let folder = absolute.parent().unwrap_or(&absolute).canonicalize().map_err(failed)?;
         let file = folder.join(absolute.file_name().unwrap_or_default());
         if file.is_dir() {
@@ -167,17 +178,25 @@ impl Outputs {
         self.claims.iter().try_for_each(|claim| self.displaced(claim).map(drop))
     }
 
-    fn may_replace(&self, file: &Path) -> Result<()> {
+    fn spare_inputs(&self, file: &Path) -> Result<()> {
         if self.inputs.iter().any(|(input, _)| is_same_file(input, file).unwrap_or(false)) {
-            Err(Error::Output(format!(
+            return Err(Error::Output(format!(
                 "{} is an input, and an input is never overwritten",
                 file.display()
-            )))
-        } else if file.exists() && !self.overwrite {
-            Err(Error::Output(format!("{} exists; pass --overwrite to replace it", file.display())))
-        } else {
-            Ok(())
+            )));
         }
+        Ok(())
+    }
+
+    fn may_replace(&self, file: &Path) -> Result<()> {
+        self.spare_inputs(file)?;
+        if file.exists() && !self.overwrite {
+            return Err(Error::Output(format!(
+                "{} exists; pass --overwrite to replace it",
+                file.display()
+            )));
+        }
+        Ok(())
     }
 
     /// The layers that `claim` replaces in a GeoPackage that must stay; `None` if it gets the whole file.
@@ -264,13 +283,12 @@ impl Outputs {
         let (mut file, name) = (claim.file.clone(), format!("{}{suffix}", claim.layer));
         let mut path = format!("{}|layername={name}", claim.given);
         if !claim.in_geopackage() {
-            let (stem, ending) = (
-                file.file_stem().unwrap_or_default().display(),
-                file.extension().unwrap_or_default().display(),
-            );
-            let name = format!("{stem}{suffix}.{ending}");
-            path = Path::new(&claim.given).with_file_name(&name).display().to_string();
-            file.set_file_name(name);
+            file = level_file(&file, &suffix);
+            path = if suffix.is_empty() {
+                claim.given.clone()
+            } else {
+                level_file(&claim.shown_file(), &suffix).display().to_string()
+            };
         }
         write_layer::write(job, layer, &self.writing(claim, &file, &name))?;
         self.claims[index].written.push((name, layer.shape));
@@ -310,8 +328,20 @@ impl Outputs {
         }
         moves.retain(|(_, target)| !shared.contains_key(target.as_path()));
         let stale: Vec<_> = moves.iter().flat_map(|(_, target)| sidecars(target)).collect();
-        for (_, target) in moves.iter().filter(|(_, target)| !stale.contains(target)) {
-            self.may_replace(target)?;
+        for file in moves.iter().map(|(_, target)| target).chain(&stale) {
+            if stale.contains(file) { self.spare_inputs(file) } else { self.may_replace(file) }?;
+        }
+        for claim in
+            self.claims.iter().filter(|claim| !claim.written.is_empty() && !claim.in_geopackage())
+        {
+            let next =
+                level_file(&claim.shown_file(), &format!("_level{}", claim.written.len() + 1));
+            if next.exists() {
+                job.note(format!(
+                    "{} is no part of this result, and was left as it is.",
+                    next.display()
+                ));
+            }
         }
         job.check()?;
         for (file, (old, new)) in &shared {
@@ -324,4 +354,11 @@ impl Outputs {
             fs::rename(staged, target).map_err(|cause| failed(target, cause))
         })
     }
+}
+
+/// `file` with `suffix` before its extension.
+fn level_file(file: &Path, suffix: &str) -> PathBuf {
+    let (stem, ending) =
+        (file.file_stem().unwrap_or_default(), file.extension().unwrap_or_default());
+    file.with_file_name(format!("{}{suffix}.{}", stem.display(), ending.display()))
 }

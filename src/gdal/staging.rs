@@ -79,7 +79,11 @@ pub fn sidecars(target: &Path) -> Vec<PathBuf> {
         name.push(ending);
         PathBuf::from(name)
     });
+    // Without an older Shapefile, a .prj of the same name is some other dataset's.
     let is_shapefile = target.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("shp"));
     let replaced = ["prj", "cpg", "qix", "sbn", "sbx"].map(|ending| target.with_extension(ending));
-    appended.into_iter().chain(replaced.into_iter().filter(|_| is_shapefile)).collect()
+    appended
+        .into_iter()
+        .chain(replaced.into_iter().filter(|_| is_shapefile && target.exists()))
+        .collect()
 }

@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex};
 pub enum Resampling {
     /// For classes, labels and directions.
     Nearest,
-    /// For measurements: bilinear, or the mean where the new cells are much larger.
+    /// For measurements: the mean of whole cells, or else bilinear, as wide as the larger cells.
     Smooth,
 }
 
@@ -30,7 +30,8 @@ pub fn align<T: Cell>(
     let ratio = source_cells_per_cell(&raster.grid, target, back.lock().unwrap().as_ref())?;
     let method = match resampling {
         Resampling::Nearest => "near",
-        Resampling::Smooth if ratio > 1.5 => "average",
+        // Over parts of cells, a plain mean would stripe a smooth slope.
+        Resampling::Smooth if ratio > 1.5 && (ratio - ratio.round()).abs() < 1e-3 => "average",
         Resampling::Smooth => "bilinear",
     };
     // GDAL's values depend on its window, so the windows depend on the grids alone.
@@ -50,7 +51,7 @@ pub fn align<T: Cell>(
         let placed = |grid: Grid| if same_crs { Grid { crs: None, ..grid } } else { grid };
         let from = Dataset::in_memory(&placed(source.grid.crop(under)), &mut values)?;
         let to = Dataset::in_memory(&placed(grid.crop(window)), out)?;
-        warp(&from, &to, method)?;
+        warp(&from, &to, method, ratio)?;
         to.transfer(false, out)
     });
     Ok(warped.cached([side; 2], Reuse::Often))
@@ -115,11 +116,12 @@ fn source_cells_per_cell(
     Ok(if ratio.is_normal() { ratio } else { 1.0 })
 }
 
-fn warp(from: &Dataset, to: &Dataset, method: &str) -> Result<()> {
+fn warp(from: &Dataset, to: &Dataset, method: &str, ratio: f64) -> Result<()> {
     let gdal = Trap::new()?;
     // Each band keeps its own nodata, the kernel does not widen with the window's shape,
     // and heights are not shifted between vertical datums.
-    let options = ["UNIFIED_SRC_NODATA=NO", "XSCALE=1", "YSCALE=1"].map(|option| ["-wo", option]);
+    let [x, y] = ["X", "Y"].map(|axis| format!("{axis}SCALE={}", 1.0 / ratio.max(1.0)));
+    let options = ["UNIFIED_SRC_NODATA=NO", &x, &y].map(|option| ["-wo", option]);
     let arguments =
         List::new(&[&["-r", method, "-wm", "500", "-novshift"], options.as_flattened()].concat());
     // SAFETY: two live datasets; the options are freed after their one use.

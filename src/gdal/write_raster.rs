@@ -12,10 +12,16 @@ use std::path::Path;
 use std::ptr::null;
 use std::sync::Mutex;
 
+/// Few formats can mark NaN as no data. This is exact in every float type, and no measurement.
+const FINITE_NODATA: f32 = -1_073_741_824.0;
+
 pub(super) fn write<T: Cell>(job: &Job, raster: &Raster<T>, to: &Writing) -> Result<()> {
     let [options, _] = to.driver.options(to.options)?;
     if to.driver.name == "GTiff" {
-        return geotiff(job, raster, to, &to.staged, options);
+        return geotiff(job, raster, T::NODATA, to, &to.staged, options);
+    }
+    if to.driver.name == "GPKG" && raster.bands.len() > 1 {
+        return Err(unwritable(to.name)("a GeoPackage raster has one band; use .tif".into()));
     }
     // Most formats can only be made as a copy, so all others go by way of a GeoTIFF.
     let draft = tempfile::tempdir_in(to.staged.parent().expect("a staging folder"));
@@ -23,21 +29,47 @@ pub(super) fn write<T: Cell>(job: &Job, raster: &Raster<T>, to: &Writing) -> Res
     let path = draft.path().join("draft.tif");
     job.expect_passes(2);
     if to.driver.name == "GPKG" {
-        geotiff(job, &as_float(raster, to.name), to, &path, Vec::new())?;
+        geotiff(job, &as_float(raster, to.name), FINITE_NODATA, to, &path, Vec::new())?;
     } else {
-        geotiff(job, raster, to, &path, Vec::new())?;
+        let nodata =
+            if T::TYPE.is_float() { T::from_value(FINITE_NODATA.into()).0 } else { T::NODATA };
+        let finite = raster.map(move |cell| if cell.is_valid() { cell } else { nodata });
+        geotiff(job, &finite, nodata, to, &path, Vec::new())?;
     }
-    copy(job, &path, to, options)
+    copy(job, &path, to, options)?;
+    check_place(&raster.grid, to)
 }
 
-/// A GeoPackage has no 32-bit integers and no NaN, and turns bytes into colours.
+/// Some formats drop a rotation or turn a grid over, and say nothing.
+fn check_place(grid: &Grid, to: &Writing) -> Result<()> {
+    let staged = to.staged.to_string_lossy();
+    let name = if to.driver.name == "GPKG" {
+        format!("GPKG:{staged}:{}", to.layer)
+    } else {
+        staged.into()
+    };
+    let (copy, mut transform) = (Dataset::open(&name, RASTER, &[], unwritable(to.name))?, [0.0; 6]);
+    // SAFETY: a live dataset, and six numbers.
+    unsafe { Trap::new()?.GDALGetGeoTransform(copy.raw(), transform.as_mut_ptr()) };
+    let written = Grid { transform, ..grid.clone() };
+    let stays = |corner: [f64; 2]| {
+        (0..2).all(|axis| (grid.to_cell(written.to_map(corner))[axis] - corner[axis]).abs() < 0.05)
+    };
+    let corners = [[0.0; 2], [grid.width as f64, 0.0], [0.0, grid.height as f64]];
+    if *grid == Grid::plain(grid.width, grid.height) || corners.into_iter().all(stays) {
+        return Ok(());
+    }
+    Err(unwritable(to.name)("this format cannot place such a grid; use .tif".into()))
+}
+
+/// A GeoPackage has no 32-bit integers, and turns bytes into colours.
 fn as_float<T: Cell>(raster: &Raster<T>, name: &str) -> Raster<f32> {
     let (source, name) = (raster.clone(), name.to_string());
     let bands =
         raster.bands.iter().map(|band| Band { classes: Vec::new(), ..band.clone() }).collect();
     Raster::computed(raster.grid.clone(), bands, move |job, window, out: &mut [f32]| {
         for (out, cell) in out.iter_mut().zip(source.read(job, window)?) {
-            *out = if cell.is_valid() { cell.into() as f32 } else { f32::MIN };
+            *out = if cell.is_valid() { cell.into() as f32 } else { FINITE_NODATA };
             if !T::TYPE.is_float() && cell.is_valid() && f64::from(*out) != cell.into() {
                 return Err(unwritable(&name)(
                     "a GeoPackage cannot hold such large whole numbers; use .tif".into(),
@@ -51,6 +83,7 @@ fn as_float<T: Cell>(raster: &Raster<T>, name: &str) -> Raster<f32> {
 fn geotiff<T: Cell>(
     job: &Job,
     raster: &Raster<T>,
+    nodata: T,
     to: &Writing,
     path: &Path,
     options: Vec<String>,
@@ -59,7 +92,8 @@ fn geotiff<T: Cell>(
     if !T::TYPE.is_float() && !options.iter().any(|option| key(option) == "COMPRESS") {
         defaults.extend(["COMPRESS=DEFLATE", "ZLEVEL=1"]);
     }
-    let (dataset, block) = create(job, raster, to, path, &with_defaults(options, &defaults))?;
+    let (dataset, block) =
+        create(job, raster, nodata, to, path, &with_defaults(options, &defaults))?;
     let grid = &raster.grid;
     let size = [(4 * TILE).next_multiple_of(block[0]), TILE.next_multiple_of(block[1])];
     let spare = Mutex::new(Vec::new());
@@ -115,6 +149,7 @@ fn geotiff<T: Cell>(
 fn create<T: Cell>(
     job: &Job,
     raster: &Raster<T>,
+    nodata: T,
     to: &Writing,
     path: &Path,
     options: &[String],
@@ -138,8 +173,7 @@ fn create<T: Cell>(
         to.tag(&gdal, raw);
         for (number, band) in (1..).zip(&raster.bands) {
             let raw = gdal.GDALGetRasterBand(raw, number);
-            let nodata = if to.driver.name == "GPKG" { f32::MIN.into() } else { T::NODATA.into() };
-            gdal.GDALSetRasterNoDataValue(raw, nodata);
+            gdal.GDALSetRasterNoDataValue(raw, nodata.into());
             describe(&gdal, raw, band, T::TYPE == SampleType::U8 && bands == 1);
             gdal.GDALGetBlockSize(raw, &mut block[0], &mut block[1]);
         }

@@ -18,7 +18,11 @@ pub(super) fn random(seed: u64, task: usize) -> Xoshiro256PlusPlus {
 
 /// Room for a sample, and for the copies of it that a fit makes.
 pub(super) fn reserve(job: &Job, rows: usize, columns: usize) -> Result<Reservation> {
-    job.budget().reserve(rows * (32 * columns + 80), "the sample", "lower --sample-size")
+    job.budget().reserve(
+        rows * (32 * columns + 80),
+        "the sample",
+        "use fewer variables or a smaller sample",
+    )
 }
 
 /// No two positions share a key.

@@ -193,6 +193,19 @@ fn the_sea_is_one_parcel_and_own_streams_and_boundaries_cut_the_land() {
 }
 
 #[test]
+fn a_river_narrower_than_a_cell_is_one_channel() {
+    let ((grid, heights), folder) = (island(30.0), folder());
+    let drawn = folder.path("river.csv");
+    std::fs::write(&drawn, "n,WKT\n1,\"POLYGON ((500000 3999000, 509000 3992500, 509000 3992510, 500000 3999010, 500000 3999000))\"\n").unwrap();
+    let call = call("land-parcels").cells("input", &grid, &heights).with("channels", &drawn);
+    let types: Vec<u8> = call.keep("types").run().cells("types");
+    assert_eq!(
+        patches(&types.iter().map(|&code| u32::from(code < CHANNEL)).collect::<Vec<_>>(), 300),
+        2
+    );
+}
+
+#[test]
 fn a_dem_finer_than_a_metre_is_coarsened_unless_told() {
     let (grid, heights) = island(0.5);
     let call = call("land-parcels").cells("input", &grid, &heights);

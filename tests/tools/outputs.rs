@@ -155,3 +155,65 @@ fn outputs_say_what_made_them_but_name_no_folder() {
     }
     assert_eq!(info.matches(&folder.path("")).count(), 1, "only as the file's own name");
 }
+
+#[test]
+fn what_other_datasets_rest_on_is_never_lost() {
+    let folder = folder();
+    let (segment, image) = (segment(&folder).with("overwrite", true), folder.path("image.tif"));
+    let [inner, outer, soil] = ["inner.vrt", "outer.vrt", "soil.bil"].map(|name| folder.path(name));
+    program("gdalbuildvrt", &["-q", &inner, &image]);
+    program("gdalbuildvrt", &["-q", &outer, &inner]);
+    call("segment")
+        .with("input", &outer)
+        .with("output", &image)
+        .with("overwrite", true)
+        .fails("never overwritten");
+
+    program("gdal_translate", &["-q", "-of", "EHdr", &image, &soil]);
+    call("segment")
+        .with("input", &soil)
+        .with("polygons", folder.path("soil.shp"))
+        .with("overwrite", true)
+        .fails("soil.prj is an input");
+    call("segment")
+        .with("input", &image)
+        .with("polygons", folder.path("soil.shp"))
+        .fails("soil.prj exists");
+
+    let shared = folder.path("shared.gpkg");
+    let table =
+        call("cluster").with("input", &image).with("table", &shared).with("overwrite", true);
+    table.run();
+    program("ogrinfo", &["-q", "-sql", "create table qgis_projects as select 7 as kept", &shared]);
+    table.run();
+    assert!(
+        program("ogrinfo", &["-q", "-sql", "select kept from qgis_projects", &shared])
+            .contains("= 7")
+    );
+
+    let (link, target) = (folder.path("link.tif"), folder.path("target.tif"));
+    fs::write(&target, "older").unwrap();
+    std::os::unix::fs::symlink(&target, &link).unwrap();
+    segment.with("output", &link).run();
+    assert!(fs::read_link(&link).is_ok() && fs::read(&target).unwrap().len() > 100);
+}
+
+#[test]
+fn a_format_keeps_place_and_nodata_or_is_refused() {
+    let folder = folder();
+    let heights = [1.0, 2.0, f32::NAN, 4.0];
+    let elevation = |turn: f64, name: &str| {
+        let grid = grid([2, 2], [500_000.0, 10.0, turn, 4e6, turn, -10.0], "EPSG:32611");
+        call("terrain")
+            .cells("input", &grid, &heights)
+            .with("index", "elevation")
+            .with("output", folder.path(name))
+    };
+    for name in ["a.asc", "b.sdat", "c.img"] {
+        assert_eq!(
+            format!("{:?}", elevation(0.0, name).run().cells::<f32>("output")),
+            format!("{heights:?}")
+        );
+    }
+    elevation(3.0, "turned.asc").fails("cannot place");
+}

@@ -66,7 +66,7 @@ fn option(param: &Param) -> Arg {
     let arg = match param.kind {
         Kind::Flag => return arg.action(ArgAction::SetTrue),
         // Coordinates and lists may start with a minus sign.
-        Kind::Extent | Kind::Number | Kind::Integer => arg.allow_hyphen_values(true),
+        Kind::Extent | Kind::Number | Kind::Integer | Kind::Text => arg.allow_hyphen_values(true),
         _ if param.many && param.kind.is_input() => arg.num_args(1..),
         _ => arg,
     };

@@ -11,7 +11,7 @@ options! {
     ///
     /// Streams are split at their junctions into links, and each link has a catchment. Lakes, the
     /// sea, and land that reaches them or the edge without meeting a stream get labels too, so
-    /// every cell is covered. Several thresholds give catchments that nest.
+    /// every cell is covered. Several thresholds give levels, in which whole catchments nest.
     pub struct Catchments {
         /// Elevation model.
         input: RasterIn [positional("DEM")],

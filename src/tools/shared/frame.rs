@@ -152,6 +152,9 @@ impl Frame {
 /// The same ground, in square cells of `cell` metres (in the middle row, for degrees).
 pub fn with_cell(grid: &Grid, name: &str, cell: f64) -> Result<Arc<Grid>> {
     let [across, down] = grid.cell_size(grid.height / 2).map(|side| cell / side);
+    if across > grid.width as f64 * 1.001 && down > grid.height as f64 * 1.001 {
+        return Err(Error::Usage(format!("--cell {cell} is larger than all of {name}")));
+    }
     let count =
         |cells: usize, factor: f64| (cells as f64 / factor - 1e-6).ceil().clamp(1.0, 1e9) as usize;
     let t = grid.transform;

@@ -7,6 +7,7 @@ use crate::hydrology::{Streams, Water};
 use crate::job::{Error, Result};
 use crate::objects::Census;
 use crate::tools::Run;
+use std::sync::Arc;
 
 pub struct Barriers {
     /// Clipped to the frame, and numbered from 1; 0 on land.
@@ -25,22 +26,23 @@ pub fn find(run: &mut Run, options: &LandParcels, ground: &mut Ground) -> Result
         let (layer, name) = run.layer(input)?;
         let shapes = Shapes::load(job, &layer, &name, &dem.grid.crs)?;
         let count = shapes.rows() as u32;
-        let drawn = shapes.burn(dem.grid.clone(), (1..=count).collect()).masked(&dem);
+        if shapes.has_points() {
+            return Err(Error::Input(format!(
+                "{name} holds points, and streams are lines or polygons"
+            )));
+        }
+        // A river narrower than a cell would miss most cells' centres.
+        let shapes = Arc::new(shapes);
+        let [centres, touched] = [false, true].map(|touched| {
+            shapes.clone().burn_cells(dem.grid.clone(), (1..=count).collect(), touched)
+        });
+        let drawn = overlaid(touched, centres, 0).masked(&dem);
         if !drawn.has_data(job)? {
             return Err(Error::Input(format!("no stream of {name} lies on {}", ground.frame.name)));
         }
-        let parts =
-            std::iter::once(widened(drawn, dem.clone())).chain(water.map(|water| water.labels));
-        let joined = Raster::stack(parts.collect()).derive(
-            vec![Band::default()],
-            move |values, cells, out: &mut [u32]| {
-                out.copy_from_slice(&values[..cells]);
-                out.iter_mut()
-                    .zip(&values[cells..])
-                    .filter(|(_, body)| **body > 0)
-                    .for_each(|(out, body)| *out = count + body);
-            },
-        );
+        let channels = widened(drawn, dem.clone());
+        let joined =
+            water.map_or(channels.clone(), |water| overlaid(channels, water.labels, count));
         (joined.stored(job)?, count)
     } else {
         let (flow, accumulation) = ground.terrain.drainage(job)?;
@@ -57,6 +59,18 @@ pub fn find(run: &mut Run, options: &LandParcels, ground: &mut Ground) -> Result
         is_water: census.objects.iter().map(|object| object.label > last_channel).collect(),
         sizes: census.objects.iter().map(|object| object.cells).collect(),
     })
+}
+
+/// The labels of `top`, raised by `offset`, and elsewhere those of `below`.
+pub fn overlaid(below: Raster<u32>, top: Raster<u32>, offset: u32) -> Raster<u32> {
+    Raster::stack(vec![below, top]).derive(
+        vec![Band::default()],
+        move |values, cells, out: &mut [u32]| {
+            for ((out, &below), &top) in out.iter_mut().zip(values).zip(&values[cells..]) {
+                *out = if top > 0 { offset + top } else { below };
+            }
+        },
+    )
 }
 
 /// Adds the lower side cell wherever drawn lines step diagonally, which makes them 4-connected.

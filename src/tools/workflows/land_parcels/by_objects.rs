@@ -1,6 +1,6 @@
 //! Segments the land between the streams by aspect and slope, and then types the parcels.
 
-use super::barriers::{self, Barriers};
+use super::barriers::{self, overlaid};
 use super::{Fit, Ground, LandParcels, ParcelLevel, Parcels, names};
 use crate::grid::{Band, Cell, Raster};
 use crate::job::{Error, Job, Result};
@@ -41,7 +41,7 @@ pub fn find(run: &mut Run, options: &LandParcels, ground: &mut Ground) -> Result
         ground.frame.clip(&image).masked(&barriers.labels.map(|label| u32::from(label == 0)));
     if !land.has_data(job)? {
         return Err(Error::Input(format!(
-            "{} has no land between its streams and water",
+            "{} has no land between its streams and water; --lake-area 0 takes level ground for land",
             ground.frame.place()
         )));
     }
@@ -70,12 +70,12 @@ pub fn find(run: &mut Run, options: &LandParcels, ground: &mut Ground) -> Result
         let others =
             barriers.is_water.iter().map(|&is_water| if is_water { water } else { channel });
         ParcelLevel {
-            labels: with_barriers(
+            labels: overlaid(
                 found.labels.select(&[band]),
+                barriers.labels.clone(),
                 sizes.len() as u32,
-                &barriers,
-                name,
-            ),
+            )
+            .with_bands(vec![Band::named(name)]),
             types: types.into_iter().map(|code| code as u8).chain(others).collect(),
             sizes: [&sizes[..], &barriers.sizes].concat(),
             legend: legend.clone(),
@@ -185,16 +185,4 @@ fn typology(
     let kmeans = KMeans { starts: 25, iterations: 500, seed: run.seed, ..KMeans::default() };
     let trials = kmeans.trials(run.job, &scores, &counts)?;
     Ok(Some(Fit { pca, scores, kmeans, trials }))
-}
-
-/// The barriers get the numbers after the land's `count`.
-fn with_barriers(land: Raster<u32>, count: u32, barriers: &Barriers, name: String) -> Raster<u32> {
-    Raster::stack(vec![land, barriers.labels.clone()]).derive(
-        vec![Band::named(name)],
-        move |values, cells, out: &mut [u32]| {
-            for ((out, &land), &barrier) in out.iter_mut().zip(values).zip(&values[cells..]) {
-                *out = if barrier > 0 { count + barrier } else { land };
-            }
-        },
-    )
 }

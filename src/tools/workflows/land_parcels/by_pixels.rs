@@ -67,6 +67,10 @@ pub fn find(run: &mut Run, options: &LandParcels, ground: &mut Ground) -> Result
                 *class = names::channel(class.code as u8);
             }
         }
+        let largest = clusters.sizes.iter().max().map_or(0, |&size| size);
+        if clusters.count() > 1 && largest * 10 > scores.nrows() * 9 && !options.standardise {
+            job.note(format!("One of the {} classes holds nearly all cells, because one indicator outweighs the others in raw units; --standardise evens that out.", clusters.count()));
+        }
         let name = format!("{} classes", clusters.count());
         let classes = clusters
             .assign_cells(&components)

@@ -50,7 +50,7 @@ options! {
         method: Option<Method>,
         /// Scale. For objects: larger gives larger parcels, and each value gives a level.
         scale: Vec<f64> = "16,32,64" [above(0), at_most(1e9)],
-        /// Number of types. By default 8. For pixels, each value gives a level, by default 5,19,31. Of a range such as 3..20, the best is kept.
+        /// Number of types. By default 8. For pixels, each value gives a level, by default 5,19,31. Of consecutive numbers, such as 3..20, the best is kept.
         classes: Option<ClassCounts>,
         /// Stream threshold. A stream starts where this many cells lie upstream.
         threshold: u32 = "1000" [at_least(1), unit("cells")],
@@ -216,6 +216,17 @@ impl LandParcels {
                 let bands = (1..).zip(&layers.bands).map(named).collect();
                 layers.with_bands(bands)
             });
+        if let Some(layers) = &layers {
+            let gaps = layers.derive(vec![Band::default()], |values, cells, out: &mut [u32]| {
+                out.iter_mut()
+                    .zip(Raster::valid_cells(values, cells))
+                    .for_each(|(gap, valid)| *gap = u32::from(!valid));
+            });
+            if frame.clip(&gaps.masked(&metres)).has_data(run.job)? {
+                run.job
+                    .note("Where one of the further layers has no data, the land gets no parcel.");
+            }
+        }
         let min_size = self
             .min_area
             .map_or(16.0, |area| (area / frame.whole.typical_cell().powi(2) - 1e-6).ceil().max(1.0))
