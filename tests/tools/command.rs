@@ -81,7 +81,8 @@ fn every_example_is_a_call_that_lacks_only_its_files() {
 #[test]
 fn the_reference_page_is_current() {
     let page = program(ARPENT, &["describe", "--markdown"]);
-    assert!(page == include_str!("../../docs/tools.md"), "run: make generated");
+    let committed = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/tools.md"));
+    assert!(page == committed.unwrap(), "run: make generated");
 }
 
 #[test]
