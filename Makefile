@@ -26,6 +26,9 @@ demo: build
 	$(RELEASE)/arpent land-parcels examples/data/dem.tif --overwrite \
 		-o $(DEMO)/parcels.tif --types $(DEMO)/types.tif --polygons $(DEMO)/parcels.gpkg \
 		--report $(DEMO)/parcels.html
+	$(RELEASE)/arpent classify examples/data/landsat.tif --overwrite \
+		--labels examples/data/training.geojson --bands blue=1,green=2,red=3,nir=4 \
+		-o $(DEMO)/classes.tif --polygons $(DEMO)/classes.gpkg --report $(DEMO)/classes.html
 	@echo
 	@echo "The results are in $(DEMO). Open the .html reports in a browser,"
 	@echo "and the .gpkg and .tif files in QGIS, over the inputs in examples/data."

@@ -241,3 +241,25 @@ pub extern "C" fn arpent_predict(
 ) -> Status {
     run_on(context, "predict", table, args, out)
 }
+
+/// Maps classes from "labels", or by "load_model". Outputs: "output", "polygons", "save_model", "report" and more.
+#[unsafe(no_mangle)]
+pub extern "C" fn arpent_classify(
+    context: Option<&Context>,
+    image: Option<&RasterHandle>,
+    args: Option<&ArgsHandle>,
+    out: Option<&mut *mut ResultHandle>,
+) -> Status {
+    run_on(context, "classify", image, args, out)
+}
+
+/// Finds one landform from its "inventory", or by "load_model". Outputs: "output", "polygons", "report" and more.
+#[unsafe(no_mangle)]
+pub extern "C" fn arpent_detect(
+    context: Option<&Context>,
+    image: Option<&RasterHandle>,
+    args: Option<&ArgsHandle>,
+    out: Option<&mut *mut ResultHandle>,
+) -> Status {
+    run_on(context, "detect", image, args, out)
+}

@@ -173,7 +173,13 @@ impl Run<'_> {
 
     /// The table, and what messages call it. Every column of a CSV file is text.
     pub fn table(&mut self, input: &TableIn) -> Result<(Layer, String)> {
-        self.layer(&LayerIn { option: input.option, source: input.source.clone() })
+        let opened = self.layer(&LayerIn { option: input.option, source: input.source.clone() });
+        opened.map_err(|error| match error {
+            Error::Input(cause) => {
+                Error::Input(format!("{cause} (wanted as a table, with the column names first)"))
+            }
+            other => other,
+        })
     }
 
     /// The raster or layer, and what messages call it.

@@ -44,6 +44,8 @@ TEST(each_function_runs_its_tool) {
     TOOL(arpent_select_features, "features.gpkg", {"labels", "classes.tif"});
     TOOL(arpent_train, "features.gpkg", {"labels", "classes.tif"}, {"save_model", "land.arpent"});
     TOOL(arpent_predict, "features.gpkg", {"load_model", "land.arpent"});
+    TOOL(arpent_classify, landsat, {"labels", DATA "training.geojson"});
+    TOOL(arpent_detect, landsat, {"inventory", DATA "training.geojson"});
 }
 
 TEST(further_inputs_follow_the_main_one) {

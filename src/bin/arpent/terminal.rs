@@ -2,27 +2,29 @@
 
 use arpent::job::Monitor;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
 use std::io::Write;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 const STEPS: u64 = 1000;
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
 pub struct Terminal {
     bar: ProgressBar,
     quiet: bool,
+    interrupted: Arc<AtomicBool>,
 }
 
 impl Terminal {
     pub fn new(quiet: bool) -> Self {
-        // The first signal lets the job tidy up; a second does not wait for it. Where signals are
-        // already taken care of, as under nohup, they are left so.
-        let _ = ctrlc::try_set_handler(|| {
-            if INTERRUPTED.swap(true, Ordering::Relaxed) {
-                std::process::exit(1);
-            }
-        });
+        let interrupted = Arc::<AtomicBool>::default();
+        for signal in [SIGINT, SIGTERM] {
+            // The first signal lets the job tidy up; a second does not wait for it.
+            flag::register_conditional_shutdown(signal, 1, interrupted.clone())
+                .and_then(|_| flag::register(signal, interrupted.clone()))
+                .expect("these signals can be handled");
+        }
         // A panic comes back as an error, and is printed as one.
         if std::env::var_os("RUST_BACKTRACE").is_none() {
             std::panic::set_hook(Box::new(|_| {}));
@@ -35,6 +37,7 @@ impl Terminal {
         Self {
             bar: bar.with_style(style.progress_chars("=> ")).with_finish(ProgressFinish::AndClear),
             quiet,
+            interrupted,
         }
     }
 }
@@ -43,7 +46,7 @@ impl Monitor for Terminal {
     fn progress(&mut self, fraction: f64, stage: &str) -> bool {
         self.bar.set_message(stage.to_string());
         self.bar.set_position((fraction * STEPS as f64) as u64);
-        !INTERRUPTED.load(Ordering::Relaxed)
+        !self.interrupted.load(Ordering::Relaxed)
     }
 
     fn note(&mut self, line: &str) {

@@ -3,7 +3,7 @@
 They run in order, in one folder, so a sample can read a GeoTIFF that an earlier one wrote.
 """
 
-from common import DEM, LANDSAT
+from common import DATA, DEM, LANDSAT
 
 SAMPLES = {
     "segment": {"INPUT": LANDSAT, "SCALE": "30,80", "OUTPUT": "labels.tif"},
@@ -32,4 +32,6 @@ SAMPLES = {
         "SAVE_MODEL": "land.arpent",
     },
     "predict": {"INPUT": "features.csv", "LOAD_MODEL": "land.arpent"},
+    "classify": {"INPUT": LANDSAT, "LABELS": str(DATA / "training.geojson")},
+    "detect": {"INPUT": LANDSAT, "INVENTORY": str(DATA / "training.geojson")},
 }
