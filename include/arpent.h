@@ -805,6 +805,22 @@ arpent_status arpent_predict(arpent_context *context,
                              const arpent_args *args,
                              arpent_result **out);
 
+/**
+ * Maps classes from "labels", or by "load_model". Outputs: "output", "polygons", "save_model", "report" and more.
+ */
+arpent_status arpent_classify(arpent_context *context,
+                              const arpent_raster *image,
+                              const arpent_args *args,
+                              arpent_result **out);
+
+/**
+ * Finds one landform from its "inventory", or by "load_model". Outputs: "output", "polygons", "report" and more.
+ */
+arpent_status arpent_detect(arpent_context *context,
+                            const arpent_raster *image,
+                            const arpent_args *args,
+                            arpent_result **out);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus
