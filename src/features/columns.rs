@@ -36,12 +36,14 @@ enum Source {
 pub struct Columns {
     sources: Vec<Source>,
     reaches: Vec<Reach>,
-    /// An object's own features, then each ancestor's, then the near and the wide neighbours'.
+    /// An object's own features, then each ancestor's, then the means over each ring of neighbours.
     pub names: Vec<String>,
     /// Those of an object's own columns that its children get.
     pub inherited: Vec<usize>,
     /// Those that are averaged over neighbours.
     pub shared: Vec<usize>,
+    /// The means of the bands, or of their components, by which neighbours are alike.
+    pub colours: Vec<usize>,
 }
 
 impl Columns {
@@ -66,7 +68,8 @@ impl Columns {
             (this.inherited, this.shared) = (reaching(Reach::Parents), reaching(Reach::Neighbours));
             let parents =
                 (2..=recipe.levels).map(|level| (format!("level{level}"), &this.inherited));
-            let neighbours = ["near", "wide"].map(|prefix| (prefix.into(), &this.shared));
+            let neighbours =
+                ["near", "wide", "alike", "far"].map(|prefix| (prefix.into(), &this.shared));
             for (prefix, columns) in parents.chain(neighbours) {
                 for &column in columns {
                     this.names.push(format!("{prefix}_{}", this.names[column]));
@@ -101,6 +104,9 @@ impl Columns {
             for (channel, name) in (bands..).zip(recipe.components.names()) {
                 self.add_channel(channel, &name, &full);
             }
+            let is_colour =
+                |&at: &usize| self.reaches[at] == Neighbours && self.names[at].starts_with("mean_");
+            self.colours = (0..self.width()).filter(is_colour).collect();
             let names = ["brightness", "max_difference"];
             self.add(Source::Brightness(bands), names.map(|name| (name.into(), Neighbours)));
         }

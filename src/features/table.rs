@@ -18,7 +18,7 @@ pub struct Table {
     hierarchy: Hierarchy,
     /// Each level's own features. Parents' are joined to their children's when rows are read.
     levels: Vec<Rows>,
-    /// The means over near and wide neighbours, with context.
+    /// The means over each ring of neighbours, with context.
     around: Vec<Rows>,
 }
 
@@ -34,17 +34,20 @@ pub fn measure(
     let terrain = terrain.filter(|_| recipe.has(Set::Terrain));
     let factors = terrain.map_or(0, |terrain| terrain.bands.len());
     recipe.check(labels.bands.len(), image.bands.len(), factors)?;
-    job.expect_passes(if recipe.has(Set::Context) { 6 } else { 2 });
+    job.expect_passes(if recipe.has(Set::Context) { 15 } else { 2 });
     let (columns, hierarchy) = (Columns::of(recipe), Hierarchy::find(job, labels, recipe.levels)?);
     let survey =
         Survey { recipe, columns: &columns, hierarchy: &hierarchy, labels, image, terrain };
     let (levels, mut around) = (survey.run(job)?, Vec::new());
     if recipe.has(Set::Context) {
-        let neighbours = Neighbours::find(job, &labels.select(&[0]), &hierarchy.levels[0])?;
-        let near = neighbours.means(job, &levels[0], &columns.shared)?;
-        let all = Vec::from_iter(0..near.width);
-        let wide = neighbours.means(job, &neighbours.means(job, &near, &all)?, &all)?;
-        around = vec![near, wide];
+        let mut neighbours = Neighbours::find(job, &labels.select(&[0]), &hierarchy.levels[0])?;
+        let all = Vec::from_iter(0..columns.shared.len());
+        let near = neighbours.means(job, &levels[0], &columns.shared, 1)?;
+        let wide = neighbours.means(job, &near, &all, 2)?;
+        neighbours.favour_alike(job, &levels[0], &columns.colours)?;
+        let alike = neighbours.means(job, &levels[0], &columns.shared, 2)?;
+        let far = neighbours.means(job, &alike, &all, 6)?;
+        around = vec![near, wide, alike, far];
     }
     Ok(Table { columns, hierarchy, levels, around })
 }

@@ -21,6 +21,8 @@ pub struct Sample {
     pub code: i32,
     /// Samples of one group are never split between fitting and testing.
     pub group: u32,
+    /// How much it counts in fitting.
+    pub weight: f32,
 }
 
 pub struct Labelled {
@@ -69,7 +71,9 @@ impl Labelled {
             }
             let own = || labelled().filter(|part| code_of(part) == code);
             let largest = own().max_by_key(|part| part.cells).expect("the class has a part");
-            let sample = Sample { key: largest.value, code, group: largest.feature };
+            // Large objects are more of the map, but are no more examples than small ones.
+            let weight = (cells as f32).sqrt();
+            let sample = Sample { key: largest.value, code, group: largest.feature, weight };
             let whole: u64 = parts.iter().map(|part| u64::from(part.cells)).sum();
             if 2 * cells > whole || labels.source == LabelSource::Points {
                 served.extend(own().map(|part| part.feature));
@@ -146,6 +150,7 @@ impl Labelled {
         let classes = kept.iter().map(|&at| classes[at]).collect();
         let mut samples = Samples::new(rows(&keys)?, classes, legend.len());
         samples.groups = kept.iter().map(|&at| self.samples[at].group).collect();
+        samples.weights = kept.iter().map(|&at| self.samples[at].weight).collect();
         Ok(Training { features, legend, samples })
     }
 }

@@ -200,7 +200,8 @@ fn by_column(job: &Job, layer: &Layer, name: &str, field: Option<&str>) -> Resul
     let Classes { rows, legend, .. } =
         Classes::read(job, layer, name, ClassField::Required(field))?;
     let samples = (0..).zip(rows).filter(|(_, code)| code.is_valid());
-    let samples = samples.map(|(key, code)| Sample { key, code, group: key }).collect();
+    let samples =
+        samples.map(|(key, code)| Sample { key, code, group: key, weight: 1.0 }).collect();
     Ok(Labelled { name: name.into(), legend, samples })
 }
 

@@ -121,6 +121,18 @@ fn neighbours_count_by_their_border_and_those_without_data_not_at_all() {
 }
 
 #[test]
+fn neighbours_of_a_like_colour_count_more_whatever_the_unit() {
+    // The middle one differs by 1 and by 9, so its mean squared difference is 41.
+    let [like, unlike] = [1.0, 81.0].map(|square: f64| 1.0 / (square / 41.0 + 1.0 / 16.0));
+    for unit in [1.0, 1024.0] {
+        let table = table(&Grid::plain(3, 1), &[1, 2, 3], &[0.0, unit, 10.0 * unit]);
+        let expected = 10.0 * f64::from(unit) * unlike / (like + unlike);
+        close(value(&table, 1, "alike_mean_1"), expected, "the middle one's first step");
+        close(value(&table, 3, "far_mean_1"), expected, "the same after any even number");
+    }
+}
+
+#[test]
 fn aspect_is_averaged_as_a_direction() {
     let raster = |values: Vec<f32>| Raster::from_values(Grid::plain(3, 1), values);
     let aspect = raster(vec![300.0, 60.0, f32::NAN]).with_bands(vec![Band::named("aspect")]);
