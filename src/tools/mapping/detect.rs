@@ -1,4 +1,4 @@
-use super::cutoff::Curve;
+use super::cutoff::tune;
 use super::findings::{self, Dissolved, Hits};
 use super::inventory::Marks;
 use super::mapped::{Mapped, Products, put_classes};
@@ -36,6 +36,8 @@ options! {
         reference: Option<GeoIn>,
         /// Cutoff. The probability from which an object counts as found. By default the best in the validation, or 0.5 without one.
         cutoff: Option<f64> [above(0), at_most(1)],
+        /// Blending steps. How often each probability is averaged with the neighbours'. By default 0, 2 or 6, whichever is best in the validation.
+        blend: Option<u32> [at_most(100), advanced()],
         /// Preset. published gives the options that are left open the values of the gully paper.
         preset: Option<Preset> [advanced()],
         workflow: Workflow,
@@ -52,6 +54,7 @@ pub struct Summary {
     patches: usize,
     found_hectares: f64,
     cutoff: f64,
+    blend: u8,
     /// Absent if nothing tested the map.
     #[serde(flatten)]
     hits: Option<Hits>,
@@ -96,15 +99,18 @@ impl Tool for Detect {
                 self.fit(run, &scene, &mut known).map(|(ready, labels)| (ready, Some(labels)))?
             }
         };
-        let (cutoff, curve) = self.set_cutoff(run.job, &mut ready, labels.as_ref())?;
+        let curve = tune(run.job, &mut ready, labels.as_ref(), (self.blend, self.cutoff))?;
+        let (cutoff, blend) = (ready.recipe.cutoff.expect("tuned"), ready.recipe.blend);
         let mapped = Mapped::of(run.job, &ready)?;
 
         run.job.stage("Assessing", 0.92);
         let scores = known.scores(run.job, &scene, &ready, &mapped, labels.as_ref())?;
         let (dissolved, area) = (Dissolved::of(run.job, &mapped)?, mapped.covers(run.job)?[1].area);
         let places = counted(dissolved.count, "place");
-        run.job
-            .note(format!("Found {} in {places}, with a cutoff of {cutoff}.", format::area(area)));
+        run.job.note(format!(
+            "Found {} in {places}, with --cutoff {cutoff} and --blend {blend}.",
+            format::area(area)
+        ));
         if let Some(score) = scores.first() {
             run.job.note(Hits::table(&scores).plain());
             if score.basis == Basis::Training {
@@ -135,13 +141,13 @@ impl Tool for Detect {
             ]));
             findings::write(report, job, &scene, &mapped, &scores)?;
             if let Some(curve) = &curve {
-                report.section("Cutoff").add(curve.chart(cutoff));
+                report.section("Cutoff").text("Unless they were given, the cutoff and the blending were chosen on these held-out figures, which thus flatter a little.").add(curve.chart(cutoff));
             }
             ready.write(report);
             Ok(())
         })?;
         let (patches, found_hectares) = (dissolved.count, area / 1e4);
-        Ok(Summary { patches, found_hectares, cutoff, hits, rest: ready.summary() })
+        Ok(Summary { patches, found_hectares, cutoff, blend, hits, rest: ready.summary() })
     }
 }
 
@@ -168,6 +174,7 @@ impl Detect {
         if is_published {
             published::fill(run.job, &mut self.workflow, scene);
             self.cutoff.get_or_insert(0.5);
+            self.blend.get_or_insert(0);
         }
         if self.workflow.measuring.terrain.is_empty() {
             // Heights and bearings rarely carry over to another site.
@@ -179,9 +186,11 @@ impl Detect {
             true => published::best_fitting(job, cutter, &labels),
             false => scale::suited(job, cutter, &labels),
         })?;
-        let marks = [&mut known.inventory, &mut known.background];
-        if marks.iter().flat_map(|marks| marks.as_ref()).any(Marks::are_points) {
-            marks.into_iter().flatten().try_for_each(|marks| marks.spread(run.job, &objects.0))?;
+        let mut have_grown = false;
+        for marks in [&mut known.inventory, &mut known.background].into_iter().flatten() {
+            have_grown |= marks.grow_if_tiny(run.job, &objects.0)?;
+        }
+        if have_grown {
             labels = known.labels(run.job, scene)?;
         }
         let mut settings = self.workflow.learning.settings(run.seed);
@@ -189,21 +198,6 @@ impl Detect {
             published::adjust(&mut settings);
         }
         Ok((self.workflow.fit(run, scene, objects, &labels, &settings)?, labels))
-    }
-
-    /// Puts the cutoff into the recipe. There is a curve if the model was validated.
-    fn set_cutoff(
-        &self,
-        job: &Job,
-        ready: &mut Ready,
-        labels: Option<&Labels>,
-    ) -> Result<(f64, Option<Curve>)> {
-        let otherwise = *ready.recipe.cutoff.get_or_insert(0.5);
-        let held_out = Mapped::held_out(job, ready)?.zip(labels);
-        let curve =
-            held_out.map(|((mapped, _), labels)| Curve::of(job, &mapped, labels)).transpose()?;
-        let cutoff = self.cutoff.or(curve.as_ref().map(Curve::best)).unwrap_or(otherwise);
-        Ok((*ready.recipe.cutoff.insert(cutoff), curve))
     }
 }
 
@@ -233,7 +227,9 @@ impl Known {
         };
         let mut scores = Vec::new();
         if let Some(mut reference) = reference {
-            reference.spread(job, &ready.objects)?;
+            if reference.are_points() {
+                reference.grow_if_tiny(job, &ready.objects)?;
+            }
             // A reference need not repeat the inventory, whose landforms are thus no errors.
             let truth =
                 reference.truth(job, scene, [self.surveyed.as_ref(), None, taught.as_ref()])?;

@@ -1,14 +1,13 @@
 //! An inventory of one landform, and the ground that counts as its background.
 
 use super::scene::Scene;
-use crate::assess::{Crossing, Patches};
+use crate::assess::{Crossing, Meeting, Patches};
 use crate::grid::{Band, Cell, Class, Raster};
 use crate::job::{Error, Job, Result};
 use crate::objects::Census;
 use crate::tools::Run;
 use crate::tools::declare::GeoIn;
 use crate::tools::shared::{ClassField, LabelSource, Labels};
-use rustc_hash::FxHashSet;
 
 pub const BACKGROUND: i32 = 0;
 pub const FOUND: i32 = 1;
@@ -42,20 +41,38 @@ impl Marks {
         self.labels.source == LabelSource::Points
     }
 
-    /// A point has no area, so it marks the whole object under it.
-    pub fn spread(&mut self, job: &Job, objects: &Raster<u32>) -> Result<()> {
-        if self.are_points() {
-            let (labels, objects) = (&mut self.labels, objects.select(&[0]));
-            let crossing = Crossing::of(job, &labels.features, &objects)?;
-            let hit = FxHashSet::from_iter(crossing.features().flatten().map(|part| part.value));
-            let census = Census::take(job, &objects, None)?;
-            let marks: Vec<_> =
-                census.objects.iter().map(|it| u32::from(hit.contains(&it.label))).collect();
-            (labels.features, labels.classes) =
-                (census.paint(&objects, &marks), vec![i32::NODATA, FOUND]);
-            labels.source = LabelSource::Polygons;
+    /// Points, and shapes of which most cover half of no object, come to mark the whole objects
+    /// under them. Says whether they did.
+    pub fn grow_if_tiny(&mut self, job: &Job, objects: &Raster<u32>) -> Result<bool> {
+        if self.labels.source == LabelSource::Raster && self.labels.classes.contains(&BACKGROUND) {
+            return Ok(false);
         }
-        Ok(())
+        let objects = objects.select(&[0]);
+        let census = Census::take(job, &objects, None)?;
+        let crossing = Crossing::of(job, &self.labels.features, &objects)?;
+        let mut marked = vec![0; census.objects.len()];
+        crossing.features().flatten().for_each(|part| marked[census.row(part.value)] += part.cells);
+        let is_sample = |row: usize| marked[row] > census.objects[row].cells / 2;
+        let serve =
+            crossing.features().filter(|all| all.iter().any(|it| is_sample(census.row(it.value))));
+        if !self.are_points() && 2 * serve.count() >= crossing.features().count() {
+            return Ok(false);
+        }
+        let (labels, mut hosts) = (&mut self.labels, vec![0; marked.len()]);
+        for parts in crossing.features() {
+            let most = parts.iter().map(|part| part.cells).max().expect("a part");
+            let is_host = |part: &&Meeting<u32>| {
+                part.cells == most
+                    || is_sample(census.row(part.value))
+                    || labels.source == LabelSource::Points
+            };
+            parts.iter().filter(is_host).for_each(|part| hosts[census.row(part.value)] = 1);
+        }
+        job.note(format!("The features of {} are smaller than the objects, so those that hold them stand for them, also in the figures by area.", labels.name));
+        (labels.features, labels.classes) =
+            (census.paint(&objects, &hosts), vec![i32::NODATA, FOUND]);
+        labels.source = LabelSource::Polygons;
+        Ok(true)
     }
 
     /// 1 where marked and 0 where not. A raster that has its own 0s says nothing of its other cells.

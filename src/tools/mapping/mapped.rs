@@ -1,5 +1,6 @@
 //! What a model says of each object, as rasters and polygons.
 
+use super::blending::blend;
 use super::workflow::{Origin, Ready};
 use crate::classify::ranking;
 use crate::features::Table;
@@ -95,7 +96,7 @@ impl Mapped {
             all.slice_axis_mut(Axis(0), rows.into()).assign(&chunk.probabilities);
             Ok(())
         })?;
-        Ok(Self::new(ready, all, memory))
+        Self::new(job, ready, all, memory)
     }
 
     /// The verdicts of the validation, on the objects that it tested, and its number of folds.
@@ -106,10 +107,16 @@ impl Mapped {
         for (&sample, chances) in held_out.rows.iter().zip(held_out.probabilities.rows()) {
             all.row_mut(ready.table.row(keys[sample]).expect("a measured object")).assign(&chances);
         }
-        Ok(Some((Self::new(ready, all, memory), held_out.folds)))
+        Ok(Some((Self::new(job, ready, all, memory)?, held_out.folds)))
     }
 
-    fn new(ready: &Ready, probabilities: Array2<f32>, memory: Reservation) -> Self {
+    fn new(
+        job: &Job,
+        ready: &Ready,
+        mut probabilities: Array2<f32>,
+        memory: Reservation,
+    ) -> Result<Self> {
+        blend(job, &ready.objects, &ready.table, &mut probabilities, ready.recipe.blend)?;
         let cutoff = ready.recipe.cutoff;
         let rank = |chances: ndarray::ArrayView1<f32>| match cutoff {
             _ if chances[0].is_nan() => None,
@@ -118,13 +125,13 @@ impl Mapped {
             None => Some(ranking(chances)),
         };
         let ranks = probabilities.rows().into_iter().map(rank).collect();
-        Self {
+        Ok(Self {
             objects: ready.objects.clone(),
             table: ready.table.clone(),
             verdicts: Arc::new((Verdicts { ranks, probabilities }, memory)),
             legend: ready.file().classes.clone(),
             is_detection: cutoff.is_some(),
-        }
+        })
     }
 
     /// Gives each object that has a verdict its `value(verdicts, row, band)`.

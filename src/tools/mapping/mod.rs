@@ -3,6 +3,7 @@
 //! them and fits or loads a model, [`mapped::Mapped`] holds what it says of each, and a
 //! [`score::Score`] compares that with the truth.
 
+mod blending;
 mod classify;
 mod colours;
 mod cutoff;

@@ -1,4 +1,4 @@
-//! The gully workflow as Shahabi et al. (2019) ran it.
+//! `detect` as the gully paper ran it. `docs/classification.md` names it and lists the values.
 
 use super::cutting::Cutter;
 use super::inventory::FOUND;

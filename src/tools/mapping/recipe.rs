@@ -26,6 +26,8 @@ pub struct Recipe {
     pub features: features::Recipe,
     /// The probability from which `detect` finds an object.
     pub cutoff: Option<f64>,
+    /// The steps in which probabilities are averaged with the neighbours'.
+    pub blend: u8,
 }
 
 /// A band of the scene that the model was trained on.
@@ -63,7 +65,14 @@ impl Recipe {
         let ranges = Stretch::fit(job, &scene.whole)?.ranges();
         let bands = scene.whole.bands.iter().zip(ranges).map(seen).collect();
         let segments = cutter.map(Segments::of);
-        Ok(Self { bands, cell: cell(&scene.whole.grid), segments, features, cutoff: None })
+        Ok(Self {
+            bands,
+            cell: cell(&scene.whole.grid),
+            segments,
+            features,
+            cutoff: None,
+            blend: 0,
+        })
     }
 
     /// That of the model called `name`.

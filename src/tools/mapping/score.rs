@@ -45,7 +45,7 @@ impl Score {
         let amount = match (truth.source, &mapped.grid.crs) {
             (LabelSource::Points, _) => Amount::Count("points"),
             (_, Some(_)) => Amount::SquareMetres,
-            (_, None) => Amount::Count("square map units"),
+            (_, None) => Amount::Count("map units²"),
         };
         let outcome = |part: &Meeting<i32>| {
             let size =
@@ -76,12 +76,11 @@ impl Score {
         labels: Option<&Labels>,
     ) -> Result<Self> {
         if let Some(labels) = labels {
-            let cells = |crossing: Crossing<u32>, seen: bool| -> f64 {
-                let parts = crossing.meetings.iter().filter(|part| !seen || part.feature > 0);
-                parts.map(|part| f64::from(part.cells)).sum()
-            };
-            let crossing = || Crossing::of(job, &labels.features, &reference.features);
-            let share = cells(crossing()?, true) / cells(crossing()?, false);
+            let parts = Crossing::of(job, &labels.features, &reference.features)?.meetings;
+            let (unseen, seen) = parts.split_at(parts.partition_point(|part| part.feature == 0));
+            let [unseen, seen] =
+                [unseen, seen].map(|parts| parts.iter().map(|it| it.area).sum::<f64>());
+            let share = seen / (seen + unseen);
             if share >= 0.01 {
                 job.note(format!(
                     "{} of the reference was also used for training, so the accuracy against it flatters.",

@@ -53,6 +53,18 @@ fn segment_features_train_and_predict_in_turn_give_the_same() {
 }
 
 #[test]
+fn with_classes_shuffled_by_polygon_the_validation_finds_only_chance() {
+    // Many objects to a field, and fields that a model can tell apart: a leak would show.
+    let (plain, mut random) = (Plain::new(2), noise(3));
+    let shuffled = (0..FIELDS * FIELDS)
+        .map(|field| (plain.polygon(field), json!(CROPS[(3.0 * random()) as usize])));
+    let labels = plain.layer("shuffled", shuffled);
+    let done = plain.call("classify").with("labels", labels).with("scale", "2,20").run();
+    assert!(done.outcome.summary["training"]["out_of_bag"].as_f64().unwrap() > 0.9);
+    assert!((figure(&done, "overall_accuracy") - 1.0 / 3.0).abs() < 0.12);
+}
+
+#[test]
 fn a_reference_is_scored_as_assess_scores_it_and_changes_nothing() {
     let plain = Plain::new(4);
     // Some of these are wrong on purpose.

@@ -1,4 +1,6 @@
 use super::*;
+use arpent::classify::ModelFile;
+use arpent::tools::Arg;
 
 /// The hectares of the cells that have `code`.
 fn hectares(cells: &[i32], code: i32) -> f64 {
@@ -97,14 +99,40 @@ fn figures_from_the_training_data_are_not_passed_off_as_a_test() {
 fn the_published_preset_fills_only_the_options_left_open() {
     let plain = Plain::new(7);
     let published = plain.detect().with("preset", "published").with("epochs", 200);
-    let done = published.clone().run();
+    let nir = plain.values[..SIDE * SIDE].iter().map(|value| 300.0 - value);
+    let published = published.cells("input", &plain.grid, &Vec::from_iter(nir));
+    let published = published.with("bands", "blue=1,green=2,red=3,nir=4");
+    let done = published.clone().keep("save-model").run();
     let summary = &done.outcome.summary;
     assert_eq!([&summary["model"], &summary["tested_by"]], ["stack", "holdout"]);
     assert_eq!(summary["training"]["selected"].as_array().unwrap().len(), 17);
     assert_eq!((figure(&done, "cutoff"), summary["scales"].as_array().unwrap().len()), (0.5, 1));
+    let Arg::Bytes(bytes) = &done.outcome.outputs["save_model"][0] else { panic!("no model") };
+    let segments = &ModelFile::from_bytes(bytes, "").unwrap().recipe["segments"];
+    let weight = |band: usize| segments["bands"][band][2].as_f64().unwrap();
+    assert_eq!([0, 1, 2, 3, 4].map(|band| weight(band) / weight(0)), [1.0, 1.0, 1.0, 2.0, 2.0]);
+    assert_eq!([&segments["shape"], &segments["indices"][0]], [&json!(0.5), &json!("ndvi")]);
     assert_told(&done, "fits the inventory best, with an OFI");
     assert!(agreement(&done, &plain.maize()) > 0.9);
     assert_eq!(published.with("model", "forest").run().outcome.summary["model"], "forest");
+}
+
+#[test]
+fn blending_takes_each_probability_halfway_to_its_neighbours() {
+    let plain = Plain::new(9);
+    let detect = plain.detect().with("objects", plain.fields("fields", 0..144)).keep("polygons");
+    let [plain, blended] = [0, 1].map(|steps| {
+        let rows = detect.clone().with("blend", steps).run().rows("polygons", 0);
+        assert!(rows.numbers("id").is_sorted());
+        rows.numbers("p_found")
+    });
+    for field in FIELDS + 1..2 * FIELDS - 1 {
+        let around = [field - FIELDS, field - 1, field + 1, field + FIELDS].map(|at| plain[at]);
+        let expected = plain[field] / 2.0 + around.iter().sum::<f64>() / 8.0;
+        assert!((blended[field] - expected).abs() < 1e-5);
+    }
+    // Lone fields would be worn away, so the validation must refuse it here.
+    assert_eq!(figure(&detect.run(), "blend"), 0.0);
 }
 
 #[test]

@@ -112,6 +112,25 @@ fn curved_polygons_are_used() {
 }
 
 #[test]
+fn points_and_polygons_smaller_than_any_object_still_train() {
+    let plain = Plain::new(6);
+    let speck = |field: usize| json!({"type": "Polygon", "coordinates": [plain.ring(field, 4.8)]});
+    let shapes: [&dyn Fn(usize) -> Value; 2] = [&speck, &|field| plain.point(field)];
+    for (shape, name) in shapes.into_iter().zip(["specks", "points"]) {
+        let labels = plain
+            .layer(name, (0..72).map(|field| (shape(field), json!(CROPS[plain.crops[field]]))));
+        assert!(
+            agreement(&plain.call("classify").with("labels", labels).run(), &plain.truth()) > 0.95,
+            "{name}"
+        );
+    }
+    let specks =
+        plain.layer("maize", plain.maize_fields().into_iter().map(|it| (speck(it), Value::Null)));
+    let done = plain.call("detect").with("inventory", specks).run();
+    assert!(agreement(&done, &plain.maize()) > 0.9);
+}
+
+#[test]
 fn too_few_labels_get_fewer_folds_or_a_clear_error() {
     let plain = Plain::new(7);
     let of = |crop: &str, count| {

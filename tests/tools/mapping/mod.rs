@@ -4,6 +4,7 @@ mod classify;
 mod detect;
 mod labels;
 mod models;
+mod scenes;
 
 use crate::common::{Call, Done, Folder, call, folder, grid, noise, write};
 use arpent::grid::Grid;
