@@ -58,8 +58,13 @@ impl Monitor for Recorder<'_> {
     }
 
     fn note(&mut self, line: &str) {
-        self.1.lock().unwrap().push(line.into());
-        self.0.note(line);
+        let mut told = self.1.lock().unwrap();
+        // Stages that meet the same fact say the same line.
+        if !told.iter().any(|earlier| earlier == line) {
+            told.push(line.into());
+            drop(told);
+            self.0.note(line);
+        }
     }
 }
 
