@@ -23,7 +23,7 @@ options! {
         /// Labels. Polygons, points or a raster with the classes, for a table that has none.
         labels: Option<GeoIn>,
         /// Class field. Of the labels, or else of the table. By default one with a name such as class.
-        field: Option<String>,
+        field: Option<String> [field_of("labels")],
         /// Objects. The label raster or polygons that the table's id column refers to. Labels need them, unless the table has its own polygons.
         objects: Option<GeoIn>,
         /// Fields. The columns to use as features. By default all that hold numbers, except ids, classes and coordinates.

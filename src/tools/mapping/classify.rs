@@ -24,7 +24,7 @@ options! {
         /// Labels. Polygons, points or a raster with examples of each class.
         labels: Option<GeoIn>,
         /// Class field. Of the labels and the reference. By default one with a name such as class, or the only one.
-        field: Option<String>,
+        field: Option<String> [field_of("labels")],
         /// Reference. Other labels, which only test the map.
         reference: Option<GeoIn>,
         workflow: Workflow,
