@@ -40,8 +40,11 @@ def hydrology() -> Iterator[Row]:
     buffer = arpent.Raster.from_array(file.read(), file.transform, nodata=file.nodata)
 
     def whitebox() -> None:
-        pointer = tools.d8_pointer(tools.fill_depressions(heights))
-        tools.d8_flow_accum(pointer, out_type="cells", input_is_pointer=True)
+        filled = tools.hydrology.depressions_storage.fill_depressions(dem=heights)
+        pointer = tools.hydrology.flow_routing.d8_pointer(dem=filled)
+        tools.hydrology.flow_routing.d8_flow_accum(
+            input=pointer, out_type="cells", input_is_pointer=True
+        )
 
     ours = best(lambda: arpent.flow(buffer, direction=True, accumulation=True))
     yield Row("Fill, D8 and accumulation, memory", ours, "Whitebox", best(whitebox), 2)
@@ -60,7 +63,9 @@ def geomorphons() -> Iterator[Row]:
 
     tools = whitebox_workflows.WbEnvironment()
     heights = tools.read_raster(str(dem()))
-    theirs = best(lambda: tools.geomorphons(heights, search_distance=20))
+    theirs = best(
+        lambda: tools.terrain.landform_indices.geomorphons(input=heights, search_distance=20)
+    )
     ours = process(ARPENT, "geomorphons", dem(), "--search 20 -o forms.tif")
     yield Row("Geomorphons, file", ours, "Whitebox, memory", theirs, 15, agreement)
 

@@ -43,6 +43,9 @@ pub fn open(job: &Job, path: &str, wanted: Wanted, reuse: Reuse) -> Result<Opene
     // recognised". Not so for a layer: a table of numbers would pass for an XYZ raster.
     let kinds = if wanted == Wanted::Layer { VECTOR } else { RASTER | VECTOR };
     let dataset = Dataset::open(file, kinds, &[], |cause| {
+        if kinds == VECTOR && Dataset::open(file, RASTER, &[], Error::Input).is_ok() {
+            return Error::Input(format!("{file} holds no vector layer"));
+        }
         unreadable(file)(cause.strip_prefix(&format!("{file}: ")).unwrap_or(&cause).into())
     })?;
     // SAFETY: getters of a live dataset.
