@@ -6,11 +6,13 @@ use crate::report::palette;
 use ndarray::Array2;
 
 /// An indicator, and the words for much and for little of it.
-const WORDS: [(&str, &str, &str); 10] = [
+const WORDS: [(&str, &str, &str); 12] = [
     ("elevation", "high", "low"),
     ("slope", "steep", "gentle"),
     ("eastness", "east-facing", "west-facing"),
     ("northness", "north-facing", "south-facing"),
+    ("aspect", "west-facing", "east-facing"),
+    ("surface-ratio", "steep", "gentle"),
     ("curvature", "convex", "concave"),
     ("tpi", "convex", "concave"),
     ("roughness", "steep", "gentle"),
@@ -42,6 +44,8 @@ pub fn legend(
             .zip(indicators)
             .filter(|(score, _)| score.is_finite() && score.abs() > 0.5)
             .collect();
+        // The size of a D8 code says nothing that a word could.
+        marked.retain(|(_, band)| band.name != "flow-direction");
         marked.sort_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));
         let mut words = Vec::new();
         for (&score, band) in marked {
