@@ -69,11 +69,12 @@ impl Budget {
         what: &str,
         advice: &str,
     ) -> Result<Reservation> {
-        let total = self.reserved.fetch_add(bytes, Relaxed) + bytes;
-        let reservation = Reservation { budget: self.clone(), bytes };
-        if total > self.limit {
-            return Err(self.refusal(total, what, advice));
+        // A claim that fails is never counted, or it could make another thread's fail too.
+        let fits = |held: usize| held.checked_add(bytes).filter(|&total| total <= self.limit);
+        if let Err(held) = self.reserved.fetch_update(Relaxed, Relaxed, fits) {
+            return Err(self.refusal(held.saturating_add(bytes), what, advice));
         }
+        let reservation = Reservation { budget: self.clone(), bytes };
         self.make_room()?;
         Ok(reservation)
     }
@@ -174,6 +175,16 @@ mod tests {
         for text in ["2", "", "G", "-1G", "1,5G", "nanG"] {
             assert!(text.parse::<Bytes>().is_err(), "{text}");
         }
+    }
+
+    #[test]
+    fn a_refused_claim_never_crowds_out_one_that_fits() {
+        let budget = Budget::new(100);
+        let claims = |bytes| (0..20_000).filter(|_| budget.reserve(bytes, "", "").is_ok()).count();
+        std::thread::scope(|scope| {
+            scope.spawn(|| assert_eq!(claims(101), 0));
+            assert_eq!(claims(1), 20_000);
+        });
     }
 
     #[test]
