@@ -1,6 +1,6 @@
 //! The patches of a class map, with those that are too small given to a neighbour.
 
-use super::graph::{Edge, Graph, Rule};
+use super::graph::{Graph, Rule};
 use super::{Census, Segmenter, Stretch, borders, segment};
 use crate::grid::{Cell, Raster};
 use crate::job::{Job, Result};
@@ -63,10 +63,7 @@ pub fn sieve(job: &Job, classes: &Raster<u8>, min_size: u32) -> Result<Patches> 
     let patch = |row: usize| (census.objects[row].cells, census.mean(row, 0).round() as u8);
     let (cells, classes) = (0..census.objects.len()).map(patch).unzip();
     let rule = Classed { cells, classes };
-    let edge = |(ends, border): ([u32; 2], u32)| {
-        Edge::new(&rule, ends.map(|label| census.row(label) as u32), border)
-    };
-    let mut graph = Graph { edges: borders.into_iter().map(edge).collect(), rule };
+    let mut graph = Graph::of_borders(rule, &census, borders);
     let edges = 0..graph.edges.len();
     let mut merger = graph.merger(std::iter::empty());
     merger.merge_small(job, |rule, patch| rule.cells(patch) < min_size)?;

@@ -1,6 +1,6 @@
 //! Joins neighbours whose band means differ little: spectral difference segmentation.
 
-use super::graph::{Edge, Graph, Rule};
+use super::graph::{Graph, Rule};
 use super::{Census, Stretch, borders};
 use crate::grid::Raster;
 use crate::job::{Job, Result};
@@ -71,10 +71,7 @@ pub fn merge_similar(
     };
     let cells = census.objects.iter().map(|object| object.cells).collect();
     let rule = Means { bands, cells, values: (0..count * bands).map(value).collect() };
-    let edge = |(ends, border): ([u32; 2], u32)| {
-        Edge::new(&rule, ends.map(|label| census.row(label) as u32), border)
-    };
-    let mut graph = Graph { edges: borders.into_iter().map(edge).collect(), rule };
+    let mut graph = Graph::of_borders(rule, &census, borders);
     let mut merger = graph.merger(std::iter::empty());
     merger.merge_under(job, limit as f32)?;
     let numbers: Vec<_> = merger.finish().into_iter().map(|number| number + 1).collect();

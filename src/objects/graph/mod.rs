@@ -3,6 +3,7 @@
 mod key;
 mod merger;
 
+use super::Census;
 pub use key::{ALONE, FROZEN, affordable, edge_of, key, rank};
 
 pub const NONE: u32 = u32::MAX;
@@ -49,4 +50,14 @@ impl Edge {
 pub struct Graph<R> {
     pub rule: R,
     pub edges: Vec<Edge>,
+}
+
+impl<R: Rule> Graph<R> {
+    /// The graph of the objects in `census`, which `rule` holds by row. `borders` are between labels.
+    pub fn of_borders(rule: R, census: &Census, borders: Vec<([u32; 2], u32)>) -> Self {
+        let edge = |(ends, border): ([u32; 2], u32)| {
+            Edge::new(&rule, ends.map(|label| census.row(label) as u32), border)
+        };
+        Self { edges: borders.into_iter().map(edge).collect(), rule }
+    }
 }
